@@ -1,0 +1,107 @@
+package verify
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"hash"
+	"strings"
+	"sync"
+)
+
+const secretPrefix = "whsec_"
+
+// Errors for secrets that cannot be used. They never quote the secret.
+var (
+	ErrNoSecrets         = errors.New("at least one secret is needed")
+	ErrEmptySecret       = errors.New("the secret is empty")
+	ErrUndecodableSecret = errors.New("the secret is not whsec_ followed by base64")
+)
+
+var toURLAlphabet = strings.NewReplacer("+", "-", "/", "_")
+
+// decodeSecret accepts both base64 alphabets, padded or not, because Sursa and
+// the Standard Webhooks libraries spell the same key differently.
+func decodeSecret(secret string) ([]byte, error) {
+	encoded := strings.TrimRight(strings.TrimPrefix(strings.TrimSpace(secret), secretPrefix), "=")
+	if encoded == "" {
+		return nil, ErrEmptySecret
+	}
+	raw, err := base64.RawURLEncoding.DecodeString(toURLAlphabet.Replace(encoded))
+	// The decoder skips line breaks, which would fuse two pasted secrets into one.
+	if err != nil || strings.ContainsAny(encoded, "\r\n") {
+		return nil, ErrUndecodableSecret
+	}
+	return raw, nil
+}
+
+// StandardSecret respells a secret as padded standard base64, the only spelling
+// that the Standard Webhooks libraries accept.
+func StandardSecret(secret string) (string, error) {
+	raw, err := decodeSecret(secret)
+	if err != nil {
+		return "", err
+	}
+	return secretPrefix + base64.StdEncoding.EncodeToString(raw), nil
+}
+
+// Keyring signs and verifies with a fixed list of secrets. It is safe for concurrent use.
+type Keyring struct {
+	standard []*key // the decoded bytes
+	kb       []*key // the secrets' text, as given
+	kbAny    []*key // kb, and Sursa's spelling of each secret that was respelled
+}
+
+// NewKeyring parses the secrets, ignoring white space around them.
+func NewKeyring(secrets ...string) (*Keyring, error) {
+	if len(secrets) == 0 {
+		return nil, ErrNoSecrets
+	}
+	ring := &Keyring{}
+	for i, secret := range secrets {
+		raw, err := decodeSecret(secret)
+		if err != nil {
+			return nil, fmt.Errorf("secret %d of %d: %w", i+1, len(secrets), err)
+		}
+		given := strings.TrimSpace(secret)
+		ring.standard = append(ring.standard, newKey(raw))
+		ring.kb = append(ring.kb, newKey([]byte(given)))
+		ring.kbAny = append(ring.kbAny, ring.kb[i])
+		if issued := secretPrefix + base64.RawURLEncoding.EncodeToString(raw); issued != given {
+			ring.kbAny = append(ring.kbAny, newKey([]byte(issued)))
+		}
+	}
+	return ring, nil
+}
+
+type digest = [sha256.Size]byte
+
+// key pools its HMAC states: setting one up costs more than hashing a typical event.
+type key struct{ states sync.Pool }
+
+type macState struct {
+	mac     hash.Hash
+	scratch []byte
+}
+
+func newKey(raw []byte) *key {
+	return &key{states: sync.Pool{New: func() any { return &macState{mac: hmac.New(sha256.New, raw)} }}}
+}
+
+// sum returns the HMAC of the fields and the body, joined by dots.
+func (k *key) sum(body []byte, fields ...string) digest {
+	state := k.states.Get().(*macState)
+	defer k.states.Put(state)
+
+	state.scratch = state.scratch[:0]
+	for _, field := range fields {
+		state.scratch = append(append(state.scratch, field...), '.')
+	}
+	state.mac.Reset()
+	state.mac.Write(state.scratch)
+	state.mac.Write(body)
+	state.scratch = state.mac.Sum(state.scratch[:0])
+	return digest(state.scratch)
+}
