@@ -1,0 +1,116 @@
+package sandbox
+
+import (
+	"net/http"
+	"slices"
+	"time"
+)
+
+const (
+	deliveryPending   = "pending"
+	deliveryRetrying  = "retrying"
+	deliverySucceeded = "succeeded"
+	deliveryExhausted = "exhausted"
+)
+
+type delivery struct {
+	record
+	id       wireID
+	webhook  *webhook
+	event    *event
+	sequence int
+	status   string
+	queued   bool
+	dueAt    time.Time
+	failures int // since it was last queued
+	attempts []wireAttempt
+}
+
+func (d *delivery) nextAttemptNumber() int {
+	if len(d.attempts) == 0 {
+		return 1
+	}
+	return d.attempts[len(d.attempts)-1].Number + 1
+}
+
+type wireAttempt struct {
+	Number      int       `json:"number"`
+	AttemptedAt time.Time `json:"attempted_at"`
+	outcome
+}
+
+type wireDelivery struct {
+	ID            wireID        `json:"id"`
+	EventID       string        `json:"event_id"`
+	EventType     string        `json:"event_type"`
+	Sequence      int           `json:"sequence"`
+	Status        string        `json:"status"`
+	CreatedAt     time.Time     `json:"created_at"`
+	NextAttemptAt *time.Time    `json:"next_attempt_at"`
+	Attempts      []wireAttempt `json:"attempts"`
+}
+
+func showDelivery(d *delivery) *wireDelivery {
+	shown := &wireDelivery{
+		ID: d.id, EventID: d.event.wire.ID, EventType: d.event.wire.Type, Sequence: d.sequence,
+		Status: d.status, CreatedAt: d.event.wire.CreatedAt, Attempts: append([]wireAttempt{}, d.attempts...),
+	}
+	if d.status == deliveryRetrying {
+		shown.NextAttemptAt = &d.dueAt
+	}
+	return shown
+}
+
+func (s *Server) addDelivery(w *webhook, e *event) *delivery {
+	w.lastSequence++
+	d := &delivery{record: record{s.nextSerial()}, webhook: w, event: e, sequence: w.lastSequence}
+	d.id = s.idFor("dlv_", d.serial)
+	w.log = append(w.log, d)
+	s.enqueue(d)
+	return d
+}
+
+func (s *Server) listDeliveries(c call, w *webhook) reply { return page(c, w.log, showDelivery) }
+
+func (s *Server) redeliver(c call, w *webhook) reply {
+	id := wireID(c.PathValue("delivery"))
+	i := slices.IndexFunc(w.log, func(d *delivery) bool { return d.id == id })
+	if i < 0 {
+		return notFound("delivery")
+	}
+	if w.status == statusDisabled {
+		return refuseDisabled()
+	}
+	s.enqueue(w.log[i])
+	return reply{status: http.StatusAccepted, body: encode(showDelivery(w.log[i]))}
+}
+
+func (s *Server) resumeWebhook(_ call, w *webhook) reply {
+	if w.status == statusDisabled {
+		return refuseDisabled()
+	}
+	if w.status == statusPaused {
+		w.status, w.failuresInARow = statusActive, 0
+		if next := w.nextDelivery(); next != nil {
+			s.enqueue(next)
+		}
+	}
+	return ok(s.showWebhook(w))
+}
+
+func refuseDisabled() reply {
+	return failure(http.StatusUnprocessableEntity, "webhook_disabled", "the webhook was disabled when its receiver answered 410")
+}
+
+// testWebhook sends one event outside the queue, the feed and the log.
+func (s *Server) testWebhook(_ call, w *webhook) reply {
+	d := &delivery{record: record{s.nextSerial()}, webhook: w, event: s.newEvent(Event{Type: "webhook.test"})}
+	message := s.compose(d, true)
+	s.mu.Unlock()
+	result := s.send(message)
+	s.mu.Lock()
+	return ok(struct {
+		Delivered bool `json:"delivered"`
+		outcome
+	}{result.succeeded(), result})
+}

@@ -1,0 +1,156 @@
+package sandbox
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"encoding/json"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	feedRetention = 30 * 24 * time.Hour
+
+	// Past this budget the oldest events go early, and their deliveries with them.
+	feedBudgetBytes = 256 << 20
+	bytesPerRecord  = 1 << 10 // an event without its data, or a delivery with its attempts
+)
+
+type feed struct {
+	events []*event // oldest first
+	byID   map[string]*event
+	bytes  int
+	budget int
+}
+
+type event struct {
+	record
+	wire       wireEvent
+	deliveries []*delivery
+}
+
+func (e *event) size() int {
+	return len(e.wire.Type) + len(e.wire.Object) + len(e.wire.Data) + bytesPerRecord*(1+len(e.deliveries))
+}
+
+type wireEvent struct {
+	ID         string          `json:"id"`
+	Type       string          `json:"type"`
+	CreatedAt  time.Time       `json:"created_at"`
+	OrgID      int             `json:"org_id"`
+	APIVersion string          `json:"api_version"`
+	Object     json.RawMessage `json:"object"`
+	Data       json.RawMessage `json:"data,omitempty"`
+}
+
+// Event is what a caller publishes. Object and Data have defaults.
+type Event struct {
+	Type   string          `json:"type"`
+	Object json.RawMessage `json:"object"`
+	Data   json.RawMessage `json:"data"`
+}
+
+func (s *Server) newEvent(given Event) *event {
+	if given.Object == nil {
+		kind, _, _ := strings.Cut(given.Type, ".")
+		given.Object = json.RawMessage(`{"type":"` + kind + `","id":1}`)
+	}
+	if given.Data == nil {
+		given.Data = json.RawMessage(`{}`)
+	}
+	id := make([]byte, 16)
+	rand.Read(id)
+	return &event{record: record{s.nextSerial()}, wire: wireEvent{
+		ID: "evt_" + hex.EncodeToString(id), Type: given.Type, CreatedAt: s.now(),
+		OrgID: 1, APIVersion: "1.60.0", Object: given.Object, Data: given.Data,
+	}}
+}
+
+// Publish adds an event to the feed, queues it for its subscribers and returns its id.
+func (s *Server) Publish(given Event) string { return s.publish(given).ID }
+
+func (s *Server) publish(given Event) wireEvent {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	e := s.newEvent(given)
+	for _, w := range s.webhooks {
+		subscribed := slices.ContainsFunc(w.events, func(pattern string) bool { return typeMatches(pattern, given.Type) })
+		if subscribed && w.status != statusDisabled {
+			e.deliveries = append(e.deliveries, s.addDelivery(w, e))
+		}
+	}
+	s.feed.events = append(s.feed.events, e)
+	s.feed.byID[e.wire.ID] = e
+	s.feed.bytes += e.size()
+	s.expireEvents()
+	return e.wire
+}
+
+func typeMatches(pattern, eventType string) bool {
+	matched, err := path.Match(pattern, eventType)
+	return err == nil && matched
+}
+
+func (s *Server) expireEvents() {
+	cutoff := s.now().Add(-feedRetention)
+	for f := &s.feed; len(f.events) > 0; {
+		oldest := f.events[0]
+		if f.bytes <= f.budget && !oldest.wire.CreatedAt.Before(cutoff) {
+			return
+		}
+		f.events[0], f.events = nil, f.events[1:]
+		f.bytes -= oldest.size()
+		delete(f.byID, oldest.wire.ID)
+		for _, d := range oldest.deliveries {
+			d.webhook.dropOldestDelivery()
+		}
+	}
+}
+
+func (s *Server) publishEvent(c call) reply {
+	var given Event
+	if err := c.decode(&given); err != nil {
+		return invalid("", err.Error())
+	}
+	given.Type = strings.TrimSpace(given.Type)
+	if !eventName.MatchString(given.Type) || strings.Contains(given.Type, "*") {
+		return invalid("type", notAnEventName(given.Type))
+	}
+	var object struct {
+		Type string          `json:"type"`
+		ID   json.RawMessage `json:"id"`
+	}
+	if given.Object != nil && (json.Unmarshal(given.Object, &object) != nil || object.ID == nil || strings.ContainsAny(string(object.ID[:1]), "{[tf")) {
+		return invalid("object", `object must look like {"type": "card", "id": 42}`)
+	}
+	return reply{status: http.StatusCreated, body: encode(s.publish(given))}
+}
+
+func (s *Server) listEvents(c call) reply {
+	query := c.URL.Query()
+	var since time.Time
+	if query.Has("created_since") {
+		var err error
+		if since, err = time.Parse(time.RFC3339, query.Get("created_since")); err != nil {
+			return invalid("created_since", "created_since must be an RFC 3339 time")
+		}
+	}
+	pattern := query.Get("type")
+	return page(c, s.feed.events, func(e *event) *wireEvent {
+		if e.wire.CreatedAt.Before(since) || pattern != "" && !typeMatches(pattern, e.wire.Type) {
+			return nil
+		}
+		return &e.wire
+	})
+}
+
+func (s *Server) readEvent(c call) reply {
+	e := s.feed.byID[c.PathValue("id")]
+	if e == nil {
+		return notFound("event")
+	}
+	return ok(e.wire)
+}
