@@ -1,0 +1,96 @@
+package sursa
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+)
+
+// ID identifies a webhook, a delivery or an event. Sursa may send it as a number or a string.
+type ID string
+
+// ParseID reads an id as a user typed it.
+func ParseID(text string) (ID, error) {
+	id := strings.TrimSpace(text)
+	// Escaping cannot keep these from changing the meaning of a path.
+	if strings.Trim(id, "./") == "" {
+		return "", fmt.Errorf("%q is not an id", text)
+	}
+	return ID(id), nil
+}
+
+// UnmarshalJSON keeps every digit of a number.
+func (id *ID) UnmarshalJSON(data []byte) error {
+	if _, err := strconv.ParseFloat(string(data), 64); err == nil {
+		*id = ID(data)
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(id))
+}
+
+func (id ID) escaped() string { return url.PathEscape(string(id)) }
+
+// call describes one API operation.
+type call struct {
+	method, path string
+	query        url.Values
+	body         []byte
+	assumption   string   // the one that gives the reply its shape
+	key          string   // the idempotency key; random if empty
+	showsSecret  bool     // the reply cannot be had again, so an interrupt must not drop it
+	private      []string // text in the body that messages must not repeat
+}
+
+func (c call) String() string { return c.method + " " + c.path }
+
+func jsonBody[T any](value T) []byte {
+	body, err := json.Marshal(value)
+	if err != nil {
+		panic(err) // request bodies hold only strings and numbers
+	}
+	return body
+}
+
+// shape is a reply that can tell whether it has the fields that the provider relies on.
+type shape interface{ check() error }
+
+func require(field string, present bool) error {
+	if present {
+		return nil
+	}
+	return fmt.Errorf("%s is missing", field)
+}
+
+// fetch makes a call and decodes its reply.
+func fetch[T shape](ctx context.Context, c *Client, call call) (T, error) {
+	body, err := c.send(ctx, call)
+	if err != nil {
+		return *new(T), err
+	}
+	return decode[T](c, call, body)
+}
+
+func decode[T shape](c *Client, call call, body []byte) (T, error) {
+	var value T
+	err := json.Unmarshal(body, &value)
+	if err == nil {
+		err = value.check()
+	}
+	if err == nil {
+		return value, nil
+	}
+	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
+		err = errors.New("it is not JSON, so a proxy or a wrong endpoint may have answered")
+	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("it has an unexpected %s at .%s", wrong.Value, wrong.Field)
+	}
+	return value, c.misfit(call, err)
+}
+
+func (c *Client) misfit(call call, problem error) error {
+	return &ShapeError{Call: call.String(), Assumption: call.assumption, Problem: c.scrub(problem.Error(), call.private...)}
+}

@@ -1,0 +1,94 @@
+// Package sursa is the client for Sursa's webhook API. It knows nothing of Terraform's schemas.
+//
+// Sursa documents only some of these calls, and few of their replies. Everything else is
+// assumed, and every assumption has a name. A reply that does not fit is a [ShapeError]
+// with that name. The wire shapes are in webhook.go, secret.go, delivery.go, event.go,
+// paging.go and errors.go.
+//
+// Every call goes through one exchange, which applies the HTTP rules: see exchange.go for
+// a single attempt and retry.go for what is tried again.
+package sursa
+
+import (
+	"errors"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// DefaultEndpoint is the address of the hosted service.
+const DefaultEndpoint = "https://api.sursa.com"
+
+// Config is what [New] needs.
+type Config struct {
+	Endpoint   string // from [ParseEndpoint]
+	APIKey     string // from [ParseAPIKey]
+	UserAgent  string
+	MaxRetries int
+	Timeout    time.Duration // per attempt
+	Clock      Clock
+}
+
+// Client is safe for concurrent use. It shares what it reads among its callers, so it
+// should live no longer than one plan or apply.
+type Client struct {
+	config    Config
+	transport http.RoundTripper
+	grace     time.Duration
+	gate      gate
+	skew      atomic.Int64 // Sursa's clock minus ours
+	directory directory
+
+	feedMu      sync.Mutex
+	feedAnswers bool
+}
+
+// New returns a client. It sends nothing.
+func New(config Config) *Client {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxIdleConnsPerHost = transport.MaxIdleConns // the default is fewer than Terraform's workers
+	c := &Client{config: config, transport: transport, grace: secretGrace}
+	c.directory.init(c)
+	return c
+}
+
+// ParseEndpoint returns a base URL without a trailing slash or /v1. Its errors never quote the text.
+func ParseEndpoint(text string) (string, error) {
+	parsed, err := url.Parse(strings.TrimSpace(text))
+	switch {
+	case err != nil || parsed.Hostname() == "" || parsed.Scheme != "https" && parsed.Scheme != "http":
+		return "", errors.New("it must be a URL such as " + DefaultEndpoint)
+	case parsed.User != nil || parsed.RawQuery != "" || parsed.Fragment != "":
+		return "", errors.New("it must not have user info, a query or a fragment")
+	case parsed.Scheme == "http" && !IsLoopback(parsed.Hostname()):
+		return "", errors.New("it must use https: http would expose the API key, and is allowed only for loopback")
+	}
+	path := strings.TrimRight(parsed.EscapedPath(), "/")
+	if strings.HasSuffix(strings.ToLower(path), "/v1") {
+		path = strings.TrimRight(path[:len(path)-len("/v1")], "/")
+	}
+	return parsed.Scheme + "://" + parsed.Host + path, nil
+}
+
+// IsLoopback tells whether a host name or address means this machine.
+func IsLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+}
+
+// ParseAPIKey drops what tends to be pasted along with a key. Its errors never quote the text.
+func ParseAPIKey(text string) (string, error) {
+	words := strings.Fields(text)
+	if len(words) == 2 && strings.EqualFold(words[0], "Bearer") {
+		words = words[1:]
+	}
+	key := strings.Join(words, " ")
+	if strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return "", errors.New("it has a space, a line break or a non-ASCII character inside it")
+	}
+	return key, nil
+}

@@ -1,0 +1,93 @@
+package sursa
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"strings"
+	"time"
+)
+
+func deliveriesPath(id ID) string { return webhookPath(id) + "/deliveries" }
+
+// Outcome is what a receiver answered.
+type Outcome struct {
+	StatusCode *int64  `json:"status_code"` // nil without an answer
+	DurationMS int64   `json:"duration_ms"`
+	Error      *string `json:"error"`
+}
+
+// Attempt is one try at a delivery.
+type Attempt struct {
+	Outcome
+	Number      int64     `json:"number"`
+	AttemptedAt time.Time `json:"attempted_at"`
+}
+
+// Delivery is one event on its way to one webhook.
+type Delivery struct {
+	ID            ID        `json:"id"`
+	EventID       ID        `json:"event_id"`
+	EventType     string    `json:"event_type"`
+	Sequence      int64     `json:"sequence"`
+	Status        string    `json:"status"`
+	CreatedAt     time.Time `json:"created_at"`
+	NextAttemptAt time.Time `json:"next_attempt_at"` // zero if none is planned
+	Attempts      []Attempt `json:"attempts"`
+}
+
+func (d Delivery) rowID() ID { return d.ID }
+
+func (d Delivery) check() error {
+	return errors.Join(require("id", d.ID != ""), require("event_id", d.EventID != ""), require("event_type", d.EventType != ""),
+		require("status", d.Status != ""), require("created_at", !d.CreatedAt.IsZero()))
+}
+
+// DeliveryFilter selects deliveries. Empty fields select all.
+type DeliveryFilter struct {
+	Status       string
+	EventType    TypePattern
+	CreatedSince time.Time
+	Limit        int
+}
+
+// Deliveries lists a webhook's deliveries, newest first. The API has no filters for them.
+func (c *Client) Deliveries(ctx context.Context, id ID, filter DeliveryFilter) (Listing[Delivery], error) {
+	return newPager[Delivery](c, deliveriesPath(id), url.Values{}).collect(ctx, selection[Delivery]{
+		limit: filter.Limit,
+		keep: func(d Delivery) bool {
+			return (filter.Status == "" || strings.EqualFold(filter.Status, d.Status)) &&
+				filter.EventType.matches(d.EventType) && !d.CreatedAt.Before(filter.CreatedSince)
+		},
+		// The order is only assumed, so the page has to show it before the rest is skipped.
+		isFinal: func(page []Delivery) bool {
+			first, last := page[0].CreatedAt, page[len(page)-1].CreatedAt
+			return first.After(last) && last.Before(filter.CreatedSince)
+		},
+	})
+}
+
+// Redeliver queues a delivery again.
+func (c *Client) Redeliver(ctx context.Context, webhook, delivery ID) error {
+	_, err := c.send(ctx, c.actOn(webhook, "/deliveries/"+delivery.escaped()+"/redeliver"))
+	return err
+}
+
+// TestResult is the fate of a test event.
+type TestResult struct {
+	Outcome
+	Delivered Nullable[bool] `json:"delivered"`
+}
+
+func (r TestResult) check() error { return require("delivered", r.Delivered.Set) }
+
+// TestWebhook sends a test event and waits for the receiver's answer.
+func (c *Client) TestWebhook(ctx context.Context, id ID) (TestResult, error) {
+	test := c.actOn(id, "/test")
+	test.assumption = "test-reply"
+	result, err := fetch[TestResult](ctx, c, test)
+	if result.Error != nil {
+		*result.Error = c.scrub(*result.Error)
+	}
+	return result, err
+}
