@@ -1,0 +1,142 @@
+package delivery
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/action"
+	"github.com/hashicorp/terraform-plugin-framework/action/schema"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+)
+
+// webhookAction is an action on the webhook in its webhook_id argument.
+type webhookAction struct {
+	connection  *kit.Connection
+	name        string
+	description string
+	arguments   map[string]schema.Attribute // besides webhook_id
+	run         func(context.Context, invocation)
+}
+
+type invocation struct {
+	client   *sursa.Client
+	webhook  sursa.ID
+	config   tfsdk.Config
+	diags    *diag.Diagnostics
+	progress func(message string)
+}
+
+func (a webhookAction) Metadata(_ context.Context, _ action.MetadataRequest, resp *action.MetadataResponse) {
+	resp.TypeName = a.name
+}
+
+func (a webhookAction) Schema(_ context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
+	resp.Schema.MarkdownDescription = a.description
+	resp.Schema.Attributes = map[string]schema.Attribute{
+		"webhook_id": schema.StringAttribute{MarkdownDescription: "The webhook's id.", Required: true, Validators: kit.ID.Validators()},
+	}
+	maps.Copy(resp.Schema.Attributes, a.arguments)
+}
+
+func (a webhookAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
+	var given types.String
+	diags := &resp.Diagnostics
+	diags.Append(req.Config.GetAttribute(ctx, path.Root("webhook_id"), &given)...)
+	call := invocation{
+		client: a.connection.Client(diags), webhook: kit.ID.Read("webhook_id", given, diags), config: req.Config, diags: diags,
+		progress: func(message string) { resp.SendProgress(action.InvokeProgressEvent{Message: message}) },
+	}
+	if !diags.HasError() {
+		a.run(ctx, call)
+	}
+}
+
+// NewTest returns the sursa_webhook_test action.
+func NewTest(connection *kit.Connection) action.Action {
+	return webhookAction{
+		connection: connection, name: "sursa_webhook_test", run: sendTest,
+		description: "Sends a signed test event, and fails unless the receiver answers 2xx.",
+	}
+}
+
+func sendTest(ctx context.Context, call invocation) {
+	result, err := call.client.TestWebhook(ctx, call.webhook)
+	if err != nil {
+		call.diags.Append(kit.LookupFailure("Could not test webhook "+string(call.webhook), err, "webhook_id"))
+		return
+	}
+	answer := "The receiver did not answer"
+	if result.StatusCode != nil {
+		answer = fmt.Sprintf("The receiver answered %d in %d ms", *result.StatusCode, result.DurationMS)
+	}
+	if result.Error != nil && *result.Error != "" {
+		answer += ": " + *result.Error
+	}
+	if !result.Delivered.Value {
+		call.diags.AddError("The test event of webhook "+string(call.webhook)+" was not delivered",
+			kit.Sentence(answer)+"\n\nCheck that the receiver is up, has the current secret and answers 2xx within 10 seconds.")
+		return
+	}
+	call.progress(answer)
+}
+
+// NewResume returns the sursa_webhook_resume action.
+func NewResume(connection *kit.Connection) action.Action {
+	return webhookAction{
+		connection: connection, name: "sursa_webhook_resume", run: resume,
+		description: "Resumes a paused webhook, whose queued events then go out in order. It leaves an active one alone and fails for a disabled one.",
+	}
+}
+
+func resume(ctx context.Context, call invocation) {
+	switch resumed, err := call.client.ResumeIfPaused(ctx, call.webhook); {
+	case err != nil:
+		call.diags.Append(kit.LookupFailure("Could not resume webhook "+string(call.webhook), err, "webhook_id"))
+	case resumed:
+		call.progress("Resumed webhook " + string(call.webhook))
+	default:
+		call.progress("Webhook " + string(call.webhook) + " is not paused")
+	}
+}
+
+// NewRedeliver returns the sursa_webhook_redeliver action.
+func NewRedeliver(connection *kit.Connection) action.Action {
+	return webhookAction{
+		connection: connection, name: "sursa_webhook_redeliver", run: redeliver,
+		description: "Queues deliveries again, each with its original `webhook-id`. It stops at the first one that Sursa refuses.",
+		arguments: map[string]schema.Attribute{
+			"delivery_ids": schema.ListAttribute{
+				MarkdownDescription: "The deliveries' ids, in the order to send them. An empty list does nothing.",
+				ElementType:         types.StringType,
+				Required:            true,
+				Validators:          []validator.List{listvalidator.NoNullValues(), listvalidator.ValueStringsAre(kit.ID)},
+			},
+		},
+	}
+}
+
+func redeliver(ctx context.Context, call invocation) {
+	var given []types.String
+	call.diags.Append(call.config.GetAttribute(ctx, path.Root("delivery_ids"), &given)...)
+	ids := kit.Rows(given, func(id types.String) sursa.ID { return kit.ID.Read("delivery_ids", id, call.diags) })
+	if call.diags.HasError() {
+		return
+	}
+	for i, id := range ids {
+		which := fmt.Sprintf("delivery %s (%d of %d) of webhook %s", id, i+1, len(ids), call.webhook)
+		if err := call.client.Redeliver(ctx, call.webhook, id); err != nil {
+			call.diags.Append(kit.LookupFailure("Stopped at "+which, err, "delivery_ids"))
+			return
+		}
+		call.progress("Queued " + which)
+	}
+}

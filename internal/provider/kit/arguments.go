@@ -1,0 +1,74 @@
+package kit
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+)
+
+// Parser reads one kind of string argument. It validates the argument too, so that
+// plan and apply cannot disagree about what is allowed.
+type Parser[T any] func(text string) (T, error)
+
+// Read returns an argument's value, or the zero value if it is null, unknown or invalid.
+func (parse Parser[T]) Read(name string, value types.String, diags *diag.Diagnostics) T {
+	return parse.readAt(path.Root(name), value, diags)
+}
+
+func (parse Parser[T]) readAt(at path.Path, value types.String, diags *diag.Diagnostics) T {
+	var parsed T
+	if value.IsNull() || value.IsUnknown() {
+		return parsed
+	}
+	parsed, err := parse(value.ValueString())
+	if err != nil {
+		name, _ := at.Steps()[0].(path.PathStepAttributeName)
+		diags.AddAttributeError(at, "Invalid "+string(name), Sentence(err.Error()))
+	}
+	return parsed
+}
+
+// Validators returns the parser as an attribute's validators.
+func (parse Parser[T]) Validators() []validator.String { return []validator.String{parse} }
+
+// ValidateString reports what Read would.
+func (parse Parser[T]) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
+	parse.readAt(req.Path, req.ConfigValue, &resp.Diagnostics)
+}
+
+// Description is empty because each attribute describes its own format.
+func (Parser[T]) Description(context.Context) string { return "" }
+
+// MarkdownDescription is empty for the same reason.
+func (Parser[T]) MarkdownDescription(context.Context) string { return "" }
+
+// OneOf reads a keyword in any letter case, with spaces around it or not.
+func OneOf(keywords ...string) Parser[string] {
+	return func(text string) (string, error) {
+		if keyword := Keyword(text); slices.Contains(keywords, keyword) {
+			return keyword, nil
+		}
+		return "", fmt.Errorf("%q is not one of %s", text, strings.Join(keywords, ", "))
+	}
+}
+
+// Keyword returns the usual spelling of a keyword.
+func Keyword(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
+
+// KnownStrings returns the elements of a collection of strings, less those that are null or unknown.
+func KnownStrings(elements []attr.Value) []string {
+	known := make([]string, 0, len(elements))
+	for _, element := range elements {
+		if text, ok := element.(types.String); ok && !text.IsNull() && !text.IsUnknown() {
+			known = append(known, text.ValueString())
+		}
+	}
+	return known
+}

@@ -1,0 +1,67 @@
+package kit
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+)
+
+// Failure turns an error from the client into a diagnostic that says what to do next.
+// If Sursa blames one of the given attributes, the diagnostic points at it.
+func Failure(summary string, err error, attributes ...string) diag.Diagnostic {
+	detail := Sentence(err.Error())
+	if advice := adviceFor(err); advice != "" {
+		detail += "\n\n" + advice
+	}
+	if reply, ok := errors.AsType[*sursa.APIError](err); ok {
+		for _, name := range attributes {
+			if name == reply.Field {
+				return diag.NewAttributeErrorDiagnostic(path.Root(name), summary, detail)
+			}
+		}
+	}
+	return diag.NewErrorDiagnostic(summary, detail)
+}
+
+// LookupFailure is [Failure] for a call about something that the user named in an argument.
+func LookupFailure(summary string, err error, argument string) diag.Diagnostic {
+	if !sursa.IsNotFound(err) && !errors.Is(err, sursa.ErrGone) {
+		return Failure(summary, err)
+	}
+	return diag.NewAttributeErrorDiagnostic(path.Root(argument), summary,
+		Sentence(err.Error())+"\n\nCheck "+argument+", and that the API key belongs to the right organisation.")
+}
+
+func adviceFor(err error) string {
+	if _, ok := errors.AsType[*sursa.ShapeError](err); ok {
+		return `If the endpoint is right, please report this. The guide "Documented and assumed API" explains the assumption.`
+	}
+	if errors.Is(err, sursa.ErrTooManyRows) {
+		return "Narrow the search with created_since, or set limit."
+	}
+	reply, ok := errors.AsType[*sursa.APIError](err)
+	switch {
+	case !ok:
+		return ""
+	case reply.Status == http.StatusUnauthorized:
+		return "Check api_key or SURSA_API_KEY, and that the key belongs to this endpoint."
+	case reply.Status == http.StatusForbidden:
+		return "The API key needs the admin role and the webhooks:manage scope."
+	case !sursa.IsFinal(err):
+		return "This is usually temporary. Try again later."
+	}
+	return ""
+}
+
+// Sentence gives the text of an error a capital and a full stop.
+func Sentence(text string) string {
+	if text != "" && text[0] >= 'a' && text[0] <= 'z' {
+		text = strings.ToUpper(text[:1]) + text[1:]
+	}
+	return strings.TrimSuffix(text, ".") + "."
+}

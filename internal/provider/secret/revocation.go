@@ -1,0 +1,71 @@
+package secret
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+)
+
+// revocationResource is a resource because Terraform never retries an action that failed.
+type revocationResource struct{ connection *kit.Connection }
+
+// NewRevocation returns sursa_webhook_secret_revocation.
+func NewRevocation(connection *kit.Connection) resource.Resource {
+	return revocationResource{connection}
+}
+
+func (revocationResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = "sursa_webhook_secret_revocation"
+}
+
+func (revocationResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema.MarkdownDescription = "Ends the overlap of one rotation, so that the previous secret stops working. With `depends_on` on the receiver, " +
+		"one apply rotates, updates the receiver and only then revokes. It refuses if Sursa reports a later rotation. Destroying it calls nothing."
+	resp.Schema.Attributes = map[string]schema.Attribute{
+		"webhook_id": replacingArgument("The webhook's id. A change revokes again.", kit.ID),
+		"rotated_at": replacingArgument("The `rotated_at` of the `sursa_webhook_secret_rotation`. A change revokes again.", kit.Time),
+	}
+}
+
+func (r revocationResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	var plan struct {
+		WebhookID types.String `tfsdk:"webhook_id"`
+		RotatedAt types.String `tfsdk:"rotated_at"`
+	}
+	diags := &resp.Diagnostics
+	diags.Append(req.Plan.Get(ctx, &plan)...)
+	client := r.connection.Client(diags)
+	if diags.HasError() {
+		return
+	}
+	if revoke(ctx, client, parsed(kit.ID, plan.WebhookID), parsed(kit.Time, plan.RotatedAt), diags); !diags.HasError() {
+		resp.State.Raw = req.Plan.Raw
+	}
+}
+
+// Read calls nothing: a revocation cannot be undone.
+func (revocationResource) Read(context.Context, resource.ReadRequest, *resource.ReadResponse) {}
+
+// Update is never planned, since every argument forces replacement.
+func (revocationResource) Update(context.Context, resource.UpdateRequest, *resource.UpdateResponse) {}
+
+func (revocationResource) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}
+
+func revoke(ctx context.Context, client *sursa.Client, id sursa.ID, rotatedAt time.Time, diags *diag.Diagnostics) {
+	summary := "Could not revoke the previous secret of webhook " + string(id)
+	err := client.RevokePreviousSecret(ctx, id, rotatedAt)
+	if _, later := errors.AsType[*sursa.LaterRotationError](err); later {
+		diags.AddError(summary, kit.Sentence(err.Error())+" Revoking now could end the secret that the receivers hold, so nothing was revoked.\n\n"+
+			"Plan and apply again: the rotation resource then gets a current secret first.")
+	} else if err != nil {
+		diags.Append(kit.LookupFailure(summary, err, "webhook_id"))
+	}
+}

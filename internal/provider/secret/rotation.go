@@ -1,0 +1,169 @@
+// Package secret is the rotation and revocation resources, and the ephemeral resource that opens an encrypted secret.
+package secret
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+)
+
+// attempt is a rotation whose reply never arrived. Repeating its idempotency key collects its
+// secret, whereas a new rotation would end the secret that receivers hold.
+type attempt struct {
+	Key          string `json:"key"`
+	OverlapHours int64  `json:"overlap_hours"`
+}
+
+const unanswered kit.PrivateKey[attempt] = "unanswered_rotation"
+
+type rotationResource struct{ connection *kit.Connection }
+
+var _ resource.ResourceWithModifyPlan = rotationResource{}
+
+// NewRotation returns sursa_webhook_secret_rotation.
+func NewRotation(connection *kit.Connection) resource.Resource { return rotationResource{connection} }
+
+func (r rotationResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	var plan rotation
+	diags := &resp.Diagnostics
+	diags.Append(req.Plan.Get(ctx, &plan)...)
+	client := r.connection.Client(diags)
+	if diags.HasError() {
+		return
+	}
+	err := plan.renew(rotation{}, func() (sursa.Rotation, error) {
+		return client.RotateSecret(ctx, plan.webhookID(), plan.OverlapHours.ValueInt64(), "")
+	})
+	if err != nil {
+		diags.Append(rotationFailure(plan, err))
+		return
+	}
+	diags.Append(resp.State.Set(ctx, plan)...)
+}
+
+func (r rotationResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	var state rotation
+	diags := &resp.Diagnostics
+	diags.Append(req.State.Get(ctx, &state)...)
+	client := r.connection.RefreshClient(diags)
+	if client == nil || diags.HasError() {
+		return
+	}
+	switch webhook, err := client.SharedWebhook(ctx, state.webhookID()); {
+	case errors.Is(err, sursa.ErrGone):
+		resp.State.RemoveResource(ctx)
+	case err != nil:
+		diags.Append(kit.Failure("Could not read webhook "+string(state.webhookID()), err))
+	default:
+		state.observe(webhook.RotationTimes, unanswered.Get(ctx, req.Private, diags).Key != "", client.Now())
+		diags.Append(resp.State.Set(ctx, state)...)
+	}
+}
+
+// Update leaves the state as it was when it fails, old trigger included, so the next apply tries again.
+func (r rotationResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	var plan, state rotation
+	diags := &resp.Diagnostics
+	diags.Append(req.Plan.Get(ctx, &plan)...)
+	diags.Append(req.State.Get(ctx, &state)...)
+	pending := unanswered.Get(ctx, req.Private, diags)
+	client := r.connection.Client(diags)
+	if diags.HasError() {
+		return
+	}
+	// This also tells the client Sursa's time, which the decision may need.
+	live, err := client.Webhook(ctx, state.webhookID())
+	if err != nil {
+		diags.Append(kit.Failure("Could not read webhook "+string(state.webhookID()), err))
+		return
+	}
+
+	if decide(plan, state, client.Now()) == mustRotate {
+		state.observe(live.RotationTimes, pending.Key != "", client.Now())
+		err := plan.renew(state, func() (sursa.Rotation, error) { return collectOrRotate(ctx, client, plan, live, &pending) })
+		unanswered.Set(ctx, resp.Private, pending, diags)
+		if err != nil {
+			diags.Append(rotationFailure(plan, err))
+			return
+		}
+	} else {
+		if plan.revokes(state) {
+			if revoke(ctx, client, state.webhookID(), state.rotatedAt(), diags); diags.HasError() {
+				return
+			}
+		}
+		plan.keepSecret(state)
+	}
+	diags.Append(resp.State.Set(ctx, plan)...)
+}
+
+// Delete calls nothing: the webhook must keep a secret.
+func (rotationResource) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}
+
+// collectOrRotate returns a new secret, and updates pending to the attempt that is still unanswered.
+func collectOrRotate(ctx context.Context, client *sursa.Client, plan rotation, live sursa.Webhook, pending *attempt) (sursa.Rotation, error) {
+	next := attempt{Key: uuid.NewString(), OverlapHours: plan.OverlapHours.ValueInt64()}
+	if pending.Key != "" && pending.OverlapHours == next.OverlapHours {
+		collected, err := client.RotateSecret(ctx, plan.webhookID(), pending.OverlapHours, pending.Key)
+		if err != nil && !sursa.IsFinal(err) {
+			return collected, err
+		}
+		if err == nil && !live.RotatedAfter(collected.RotatedAt) && !plan.isDue(collected.RotatedAt, client.Now()) {
+			*pending = attempt{}
+			return collected, nil
+		}
+	}
+	issued, err := client.RotateSecret(ctx, plan.webhookID(), next.OverlapHours, next.Key)
+	if err == nil {
+		*pending = attempt{}
+	} else if errors.Is(err, sursa.ErrInDoubt) {
+		*pending = next
+	}
+	return issued, err
+}
+
+// renew fills in the outputs from a new secret. The envelope is made first, so that bad recipients cannot cost one.
+func (r *rotation) renew(state rotation, obtain func() (sursa.Rotation, error)) error {
+	seal, err := newEnvelope(recipientKeys(r.AgeRecipients))
+	if err != nil {
+		return err
+	}
+	issued, err := obtain()
+	if err != nil {
+		return err
+	}
+	r.outputs = outputs{
+		// The time keeps the version growing when the resource is replaced.
+		Version:           types.Int64Value(max(state.Version.ValueInt64()+1, time.Now().UnixMicro())),
+		RotatedAt:         kit.TimeValue(issued.RotatedAt),
+		NextRotationAt:    kit.TimeValue(r.dueAt(issued.RotatedAt)),
+		PreviousExpiresAt: kit.TimeValue(issued.PreviousExpiresAt),
+		Status:            types.StringValue(statusCurrent),
+	}
+	if seal != nil {
+		r.EncryptedSecret = types.StringValue(seal(issued.Secret))
+		return nil
+	}
+	r.Secret = types.StringValue(issued.Secret)
+	if r.hasOpenOverlap() && !state.isSuperseded() {
+		r.PreviousSecret = state.Secret
+	}
+	return nil
+}
+
+func rotationFailure(plan rotation, err error) diag.Diagnostic {
+	failure := kit.LookupFailure("Could not rotate the secret of webhook "+string(plan.webhookID()), err, "webhook_id")
+	if !errors.Is(err, sursa.ErrInDoubt) {
+		return failure
+	}
+	return diag.NewErrorDiagnostic(failure.Summary(), failure.Detail()+
+		"\n\nApply again soon. If the rotation did take effect, the receivers' secret lasts only until the overlap ends.")
+}

@@ -1,0 +1,83 @@
+package webhook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+)
+
+// A renamed resource is destroyed and created at the same time, so a twin gets a moment to go.
+const (
+	twinRechecks        = 2
+	twinRecheckInterval = time.Second
+)
+
+const duplicateAdvice = `Webhook %[1]s has the same URL, events and payload, so a second one would deliver every event twice. ` +
+	`An apply that was killed may have left it behind. To adopt it, add this block, with the resource's own address:
+
+  import {
+    to = sursa_webhook.NAME
+    id = %[1]q
+  }
+
+If you renamed the resource, use a moved block. If you want both webhooks, or are replacing this one under ` +
+	`create_before_destroy, set allow_duplicate = true.`
+
+// duplicateGuard makes identical creates take turns, so that the later one sees the earlier.
+type duplicateGuard struct{ locks sync.Map }
+
+func (g *duplicateGuard) lock(settings sursa.Settings) (unlock func()) {
+	stored, _ := g.locks.LoadOrStore(settings.DeliveryKey(), &sync.Mutex{})
+	mu := stored.(*sync.Mutex)
+	mu.Lock()
+	return mu.Unlock
+}
+
+func refuseDuplicates(ctx context.Context, client *sursa.Client, plan facts) (diags diag.Diagnostics) {
+	wanted := plan.settings()
+	candidates, err := client.WebhooksByURL(ctx, wanted.URL)
+	if errors.Is(err, sursa.ErrNoList) {
+		diags.AddWarning("Could not check for a duplicate webhook",
+			kit.Sentence(err.Error())+"\n\nThe webhook "+plan.name()+" is created without that check.")
+		return diags
+	}
+	for _, candidate := range candidates {
+		var isTwin bool
+		if isTwin, err = staysTwin(ctx, client, candidate, wanted); err != nil {
+			break
+		} else if isTwin {
+			diags.AddError("The webhook "+plan.name()+" exists already", fmt.Sprintf(duplicateAdvice, candidate.ID))
+			return diags
+		}
+	}
+	if err != nil {
+		diags.Append(kit.Failure("Could not check for a duplicate of the webhook "+plan.name(), err))
+	}
+	return diags
+}
+
+// staysTwin tells whether a webhook delivers the wanted events to the wanted URL, and goes on doing so.
+func staysTwin(ctx context.Context, client *sursa.Client, other sursa.Webhook, wanted sursa.Settings) (bool, error) {
+	for recheck := 0; other.DeliveryKey() == wanted.DeliveryKey(); recheck++ {
+		if recheck == twinRechecks {
+			return true, nil
+		}
+		err := client.Sleep(ctx, twinRecheckInterval)
+		if err == nil {
+			other, err = client.Webhook(ctx, other.ID)
+		}
+		if errors.Is(err, sursa.ErrGone) {
+			break
+		} else if err != nil {
+			return false, err
+		}
+	}
+	return false, nil
+}

@@ -1,0 +1,126 @@
+package webhook
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/list"
+	listschema "github.com/hashicorp/terraform-plugin-framework/list/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+)
+
+const (
+	statusFilterDescription = "Only webhooks with this status: `active`, `paused` or `disabled`."
+	eventFilterDescription  = "Only webhooks that subscribe to this event type, or to one that matches a pattern such as `card.*`."
+)
+
+var statusFilter = kit.OneOf(sursa.StatusActive, sursa.StatusPaused, sursa.StatusDisabled)
+
+// filter is shared by the sursa_webhooks data source and the list resource.
+type filter struct {
+	Status types.String `tfsdk:"status"`
+	Event  types.String `tfsdk:"event"`
+}
+
+// search returns the matching webhooks, oldest first so that a new one moves no other.
+func (f filter) search(ctx context.Context, connection *kit.Connection, diags *diag.Diagnostics) []sursa.Webhook {
+	wanted := sursa.WebhookFilter{Status: statusFilter.Read("status", f.Status, diags), Event: kit.TypePattern.Read("event", f.Event, diags)}
+	client := connection.Client(diags)
+	if diags.HasError() {
+		return nil
+	}
+	found, err := client.Webhooks(ctx, wanted)
+	if err != nil {
+		diags.Append(kit.Failure("Could not list webhooks", err))
+	}
+	slices.SortFunc(found, func(a, b sursa.Webhook) int { return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.ID, b.ID)) })
+	return found
+}
+
+type listDataSource struct{ connection *kit.Connection }
+
+// NewListDataSource returns the sursa_webhooks data source.
+func NewListDataSource(connection *kit.Connection) datasource.DataSource {
+	return listDataSource{connection}
+}
+
+func (listDataSource) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
+	resp.TypeName = "sursa_webhooks"
+}
+
+func (listDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	resp.Schema.MarkdownDescription = "The organisation's webhooks, without their secrets."
+	resp.Schema.Attributes = map[string]schema.Attribute{
+		"status":   kit.Filter(statusFilterDescription, statusFilter),
+		"event":    kit.Filter(eventFilterDescription, kit.TypePattern),
+		"webhooks": kit.ComputedRows("The matching webhooks, oldest first.", factAttributes()),
+	}
+}
+
+func (d listDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	var state struct {
+		filter
+		Webhooks []facts `tfsdk:"webhooks"`
+	}
+	diags := &resp.Diagnostics
+	diags.Append(req.Config.Get(ctx, &state)...)
+	state.Webhooks = kit.Rows(state.search(ctx, d.connection, diags), factsOf)
+	if !diags.HasError() {
+		diags.Append(resp.State.Set(ctx, state)...)
+	}
+}
+
+type listResource struct{ connection *kit.Connection }
+
+// NewListResource returns the sursa_webhook list resource, which serves terraform query.
+func NewListResource(connection *kit.Connection) list.ListResource { return listResource{connection} }
+
+func (listResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = typeName
+}
+
+func (listResource) ListResourceConfigSchema(_ context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse) {
+	resp.Schema.MarkdownDescription = "Finds webhooks for `terraform query`, oldest first, so that they can be imported in bulk."
+	resp.Schema.Attributes = map[string]listschema.Attribute{
+		"status": listschema.StringAttribute{MarkdownDescription: statusFilterDescription, Optional: true, Validators: statusFilter.Validators()},
+		"event":  listschema.StringAttribute{MarkdownDescription: eventFilterDescription, Optional: true, Validators: kit.TypePattern.Validators()},
+	}
+}
+
+func (l listResource) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
+	var given filter
+	diags := req.Config.Get(ctx, &given)
+	found := given.search(ctx, l.connection, &diags)
+	if diags.HasError() {
+		stream.Results = list.ListResultsStreamDiagnostics(diags)
+		return
+	}
+	if req.Limit > 0 && int64(len(found)) > req.Limit {
+		diags.AddWarning("The query leaves webhooks out",
+			fmt.Sprintf("%d webhooks match, but the list block's limit is %d. Raise limit to get them all.", len(found), req.Limit))
+		found = found[:req.Limit]
+	}
+	stream.Results = func(yield func(list.ListResult) bool) {
+		for _, webhook := range found {
+			state, result := adopted(webhook), req.NewListResult(ctx)
+			result.DisplayName = sursa.HideURLCredentials(webhook.URL)
+			result.Diagnostics, diags = diags, nil
+			result.Diagnostics.Append(result.Identity.Set(ctx, identity{state.ID})...)
+			if req.IncludeResource {
+				result.Diagnostics.Append(result.Resource.Set(ctx, state)...)
+			}
+			if !yield(result) {
+				return
+			}
+		}
+	}
+}

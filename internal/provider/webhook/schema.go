@@ -1,0 +1,121 @@
+package webhook
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+)
+
+const (
+	typeName = "sursa_webhook"
+
+	statusDescription    = "`active`, `paused` (after ten failed attempts in a row) or `disabled` (after the receiver answered 410)."
+	createdAtDescription = "When the webhook was registered, in RFC 3339."
+)
+
+func (*webhookResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = typeName
+}
+
+func (*webhookResource) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+	resp.IdentitySchema.Attributes = map[string]identityschema.Attribute{
+		"id": identityschema.StringAttribute{Description: "The webhook's id.", RequiredForImport: true},
+	}
+}
+
+func (*webhookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema.MarkdownDescription = "A webhook, which delivers signed events to a URL. " +
+		"Every change is made in place and keeps the signing secret."
+	resp.Schema.Attributes = map[string]schema.Attribute{
+		"url": schema.StringAttribute{
+			MarkdownDescription: "Where deliveries go. It must be `https` and have a public address.",
+			Required:            true,
+			Validators:          []validator.String{urlValidator{}},
+		},
+		"events": schema.SetAttribute{
+			MarkdownDescription: "The event types to deliver, such as `card.published`. At least one.",
+			ElementType:         types.StringType,
+			Required:            true,
+			Validators: []validator.Set{
+				setvalidator.SizeAtLeast(1), setvalidator.NoNullValues(), setvalidator.ValueStringsAre(kit.Parser[string](parseEventName)),
+			},
+		},
+		"description": schema.StringAttribute{
+			MarkdownDescription: "A note for people.",
+			Optional:            true,
+			Computed:            true,
+			Default:             stringdefault.StaticString(""),
+		},
+		"payload": schema.StringAttribute{
+			MarkdownDescription: "`full` (the default), or `thin` to leave each event's `data` out.",
+			Optional:            true,
+			Computed:            true,
+			Default:             stringdefault.StaticString("full"),
+			Validators:          kit.OneOf("full", "thin").Validators(),
+		},
+		"store_secret": flag(true, "Whether `secret` is kept in state. Defaults to `true`. "+
+			"Set it to `false` when a `sursa_webhook_secret_rotation` with `age_recipients` supplies the secret."),
+		"resume_when_paused": flag(false, "Whether apply resumes the webhook when Sursa has paused it. "+
+			"Defaults to `false`, which only warns. A disabled webhook is never resumed."),
+		"allow_duplicate": flag(false, "Whether to create the webhook although one with the same URL, events and payload exists, "+
+			"as a killed apply leaves behind. Defaults to `false`. Replacing a webhook under `create_before_destroy` needs `true`."),
+		"id":         schema.StringAttribute{MarkdownDescription: "The webhook's id.", Computed: true},
+		"status":     schema.StringAttribute{MarkdownDescription: statusDescription, Computed: true},
+		"created_at": schema.StringAttribute{MarkdownDescription: createdAtDescription, Computed: true},
+		"secret": schema.StringAttribute{
+			MarkdownDescription: "The signing secret from registration, while it is the current one. " +
+				"Null after import, and from the first refresh that sees a rotation.",
+			Computed:  true,
+			Sensitive: true,
+		},
+	}
+}
+
+func flag(byDefault bool, description string) schema.BoolAttribute {
+	return schema.BoolAttribute{MarkdownDescription: description, Optional: true, Computed: true, Default: booldefault.StaticBool(byDefault)}
+}
+
+// parseEventName knows no list of names, since Sursa adds new ones.
+func parseEventName(name string) (string, error) {
+	switch {
+	case name == "":
+		return "", fmt.Errorf("%q is not an event type", name)
+	case strings.Contains(name, ","):
+		return "", fmt.Errorf("%q has a comma: give each event type its own element", name)
+	case strings.ContainsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }):
+		return "", fmt.Errorf("%+q has stray spaces or invisible characters: remove them, for example with trimspace()", name)
+	}
+	return name, nil
+}
+
+// hasCredentials tells whether a URL may hold a token. Errors then point at no attribute,
+// because Terraform would print the attribute's line.
+func hasCredentials(webhookURL string) bool { return strings.ContainsAny(webhookURL, "@?") }
+
+type urlValidator struct{ kit.Parser[string] }
+
+func (urlValidator) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
+	if req.ConfigValue.IsNull() || req.ConfigValue.IsUnknown() {
+		return
+	}
+	switch err := sursa.CheckWebhookURL(req.ConfigValue.ValueString()); {
+	case err == nil:
+	case hasCredentials(req.ConfigValue.ValueString()):
+		resp.Diagnostics.AddError("Invalid url", "The url is refused: "+err.Error()+".")
+	default:
+		resp.Diagnostics.AddAttributeError(req.Path, "Invalid url", "The url is refused: "+err.Error()+".")
+	}
+}
