@@ -1,0 +1,60 @@
+# The configuration that `make demo` applies. The endpoint and the key come from
+# SURSA_ENDPOINT and SURSA_API_KEY.
+
+terraform {
+  required_providers {
+    sursa = { source = "sursa/sursa" }
+  }
+}
+
+variable "rotation" {
+  description = "Change this to rotate the secret."
+  default     = "first"
+}
+
+variable "overlap_hours" {
+  description = "Change this to 0 to revoke the previous secret."
+  default     = 24
+}
+
+resource "sursa_webhook" "search" {
+  url         = "https://hooks.example.com/sursa"
+  description = "Keeps the search index fresh"
+  events      = ["card.published", "card.updated"]
+}
+
+resource "sursa_webhook_secret_rotation" "search" {
+  webhook_id    = sursa_webhook.search.id
+  triggers      = { rotation = var.rotation }
+  rotate_after  = "90d"
+  overlap_hours = var.overlap_hours
+}
+
+# Hands the secret to the receiver. In production this is your secret store's resource.
+resource "terraform_data" "receiver_secret" {
+  triggers_replace = sursa_webhook_secret_rotation.search.version
+
+  provisioner "local-exec" {
+    command     = "umask 077 && printenv SECRET > secret.new && mv secret.new secret.txt"
+    environment = { SECRET = sursa_webhook_secret_rotation.search.secret }
+  }
+}
+
+data "sursa_webhook_deliveries" "failed" {
+  webhook_id = sursa_webhook.search.id
+  status     = "exhausted"
+}
+
+check "deliveries" {
+  assert {
+    condition     = length(data.sursa_webhook_deliveries.failed.deliveries) == 0
+    error_message = "Sursa gave up on: ${join(", ", data.sursa_webhook_deliveries.failed.deliveries[*].event_id)}"
+  }
+}
+
+action "sursa_webhook_redeliver" "failed" {
+  config {
+    webhook_id   = sursa_webhook.search.id
+    delivery_ids = reverse(data.sursa_webhook_deliveries.failed.deliveries[*].id)
+  }
+}

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log"
+	"net/http"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+const (
+	checkpointFile = ".checkpoint"
+	// lookBack allows for events that reach the feed later than their created_at.
+	lookBack = time.Hour
+)
+
+var feedClient = &http.Client{
+	Timeout:       time.Minute,
+	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+}
+
+// reconciler stores the events that no delivery brought. The feed has those of the last 30 days.
+type reconciler struct {
+	endpoint, apiKey string
+	types            []string
+	store            store
+}
+
+func (r reconciler) runEvery(ctx context.Context, interval time.Duration) {
+	for ticks := time.Tick(interval); ; {
+		if err := r.run(ctx); err == nil {
+			log.Print("reconciled with the feed")
+		} else if ctx.Err() == nil {
+			log.Printf("could not reconcile: %v", err)
+		}
+		select {
+		case <-ticks:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// run moves the checkpoint only after a whole pass, so a failed pass is made up for.
+func (r reconciler) run(ctx context.Context) error {
+	query := url.Values{"limit": {"200"}}
+	var newest time.Time
+	if saved, err := os.ReadFile(filepath.Join(r.store.dir, checkpointFile)); err == nil && newest.UnmarshalText(saved) == nil {
+		query.Set("created_since", newest.Add(-lookBack).UTC().Format(time.RFC3339))
+	}
+	for {
+		page, err := r.fetch(ctx, query)
+		if err != nil {
+			return err
+		}
+		for _, raw := range page.Data {
+			createdAt, err := r.storeIfMissed(raw)
+			if err != nil {
+				return err
+			}
+			if createdAt.After(newest) {
+				newest = createdAt
+			}
+		}
+		if page.NextCursor == "" {
+			return r.store.write(checkpointFile, []byte(newest.Format(time.RFC3339)), os.Rename)
+		}
+		if page.NextCursor == query.Get("cursor") {
+			return errors.New("the feed repeats a page")
+		}
+		query.Set("cursor", page.NextCursor)
+	}
+}
+
+func (r reconciler) storeIfMissed(raw json.RawMessage) (createdAt time.Time, err error) {
+	var event struct {
+		ID, Type  string
+		CreatedAt time.Time `json:"created_at"`
+	}
+	if err := json.Unmarshal(raw, &event); err != nil {
+		return time.Time{}, err
+	}
+	wanted := slices.ContainsFunc(r.types, func(pattern string) bool {
+		matched, _ := path.Match(pattern, event.Type)
+		return matched
+	})
+	if !wanted || r.store.has(event.ID) {
+		return event.CreatedAt, nil
+	}
+	isNew, err := r.store.add(event.ID, raw)
+	if isNew {
+		log.Printf("stored missed %s from the feed", event.ID)
+	}
+	return event.CreatedAt, err
+}
+
+type feedPage struct {
+	Data       []json.RawMessage `json:"data"`
+	NextCursor string            `json:"next_cursor"`
+}
+
+func (r reconciler) fetch(ctx context.Context, query url.Values) (page feedPage, err error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.endpoint+"/v1/webhook-events?"+query.Encode(), nil)
+	if err != nil {
+		return page, err
+	}
+	request.Header.Set("Authorization", "Bearer "+r.apiKey)
+	response, err := feedClient.Do(request)
+	if err != nil {
+		return page, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return page, fmt.Errorf("the feed answered %s", response.Status)
+	}
+	if err := json.NewDecoder(response.Body).Decode(&page); err != nil || page.Data == nil {
+		return page, errors.Join(errors.New("the feed's reply is not a page of events"), err)
+	}
+	return page, nil
+}

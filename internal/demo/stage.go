@@ -1,0 +1,172 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sursa/terraform-provider-sursa/internal/devkit"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+)
+
+const apiKey = "demo-key"
+
+// stage is everything that the story plays on.
+type stage struct {
+	dir       string
+	endpoint  string
+	cli       *devkit.CLI
+	api       *sursa.Client
+	stops     []func()
+	variables string
+
+	oldSecret   []byte
+	missedEvent string
+}
+
+func setUp(ctx context.Context, s *stage) (err error) {
+	if s.dir, err = os.MkdirTemp("", "sursa-demo-"); err != nil {
+		return err
+	}
+	mirror := devkit.Mirror(filepath.Join(s.dir, "mirror"))
+	provider, providerErr := devkit.BuildProvider(ctx, mirror)
+	receiver, receiverErr := devkit.Build(ctx, "./examples/receiver", "receiver")
+	terraform, cliErr := devkit.FindCLI(ctx)
+	if err := errors.Join(providerErr, receiverErr, cliErr); err != nil {
+		return err
+	}
+	receiverURL, err := s.start(ctx, receiver, "-secret-file", s.secretFile(), "-dir", filepath.Join(s.dir, "events"), "-listen", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	s.endpoint, err = s.start(ctx, provider, "sandbox", "-api-key", apiKey, "-forward", "hooks.example.com="+receiverURL, "-listen", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	fmt.Printf("   sandbox at %s, receiver at %s\n", s.endpoint, receiverURL)
+	s.api = sursa.New(sursa.Config{Endpoint: s.endpoint, APIKey: apiKey, Timeout: time.Minute, Clock: sursa.SystemClock{}})
+	s.cli, err = devkit.NewCLI(terraform, s.dir, mirror, s.endpoint, apiKey)
+	return err
+}
+
+// start passes no environment, so that the receiver cannot pick up a real API key.
+func (s *stage) start(ctx context.Context, executable string, args ...string) (string, error) {
+	url, stop, err := devkit.StartServer(ctx, []string{}, io.Discard, executable, args...)
+	if err == nil {
+		s.stops = append(s.stops, stop)
+	}
+	return url, err
+}
+
+func (s *stage) tearDown() {
+	for _, stop := range s.stops {
+		stop()
+	}
+	os.RemoveAll(s.dir)
+}
+
+func (s *stage) secretFile() string { return filepath.Join(s.dir, "secret.txt") }
+
+func (s *stage) addFile(name string) error {
+	content, err := os.ReadFile(devkit.InRepository("examples/demo/" + name))
+	if err != nil {
+		return err
+	}
+	return s.cli.Write(filepath.Base(name), string(content))
+}
+
+var worthShowing = regexp.MustCompile(`^(  # \S+ (will|must) be|Warning: (This|An|Check)|Apply complete|Destroy complete|No changes)`)
+
+// terraform runs a command, prints the gist of its output and checks that it says what is expected.
+func (s *stage) terraform(ctx context.Context, expected, subcommand string, args ...string) error {
+	fmt.Println("   $ terraform", subcommand, strings.Join(args, " "))
+	output, err := s.cli.Run(ctx, subcommand, args...)
+	if err != nil {
+		return err
+	}
+	var shown []string
+	for line := range strings.Lines(output) {
+		if (worthShowing.MatchString(line) || strings.Contains(line, expected)) && !slices.Contains(shown, line) {
+			shown = append(shown, line)
+			fmt.Println("    ", strings.TrimSpace(line))
+		}
+	}
+	if !strings.Contains(output, expected) {
+		return fmt.Errorf("expected %q in:\n%s", expected, output)
+	}
+	return nil
+}
+
+func (s *stage) applyWith(ctx context.Context, assignment string) error {
+	fmt.Println("   terraform.tfvars:", assignment)
+	s.variables += assignment + "\n"
+	if err := s.cli.Write("terraform.tfvars", s.variables); err != nil {
+		return err
+	}
+	return s.terraform(ctx, "1 changed", "apply", "-auto-approve")
+}
+
+// withOldSecret plays a receiver that missed the rotation.
+func (s *stage) withOldSecret(play func() error) error {
+	current, err := os.ReadFile(s.secretFile())
+	if err != nil {
+		return err
+	}
+	if slices.Equal(current, s.oldSecret) {
+		return errors.New("the receiver did not get a new secret")
+	}
+	if err := os.WriteFile(s.secretFile(), s.oldSecret, 0o600); err != nil {
+		return err
+	}
+	return errors.Join(play(), os.WriteFile(s.secretFile(), current, 0o600))
+}
+
+// control calls the sandbox's own API, and returns the id in its reply if there is one.
+func (s *stage) control(ctx context.Context, path, body string) (string, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.endpoint+"/_sandbox/"+path, strings.NewReader(body))
+	if err != nil {
+		return "", err
+	}
+	request.Header.Set("Authorization", "Bearer "+apiKey)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	if response.StatusCode/100 != 2 {
+		return "", fmt.Errorf("/_sandbox/%s answered %s", path, response.Status)
+	}
+	var reply struct{ ID string }
+	err = json.NewDecoder(response.Body).Decode(&reply)
+	return reply.ID, err
+}
+
+func (s *stage) publish(ctx context.Context) (string, error) {
+	return s.control(ctx, "events", `{"type": "card.published", "data": {"title": "Holiday policy"}}`)
+}
+
+func (s *stage) advance(ctx context.Context, span string) error {
+	_, err := s.control(ctx, "clock", `{"advance": "`+span+`"}`)
+	return err
+}
+
+func (s *stage) expectStored(ctx context.Context, id string) error {
+	if err := s.advance(ctx, "0s"); err != nil { // waits for the attempts under way
+		return err
+	}
+	if _, err := os.Stat(filepath.Join(s.dir, "events", id+".json")); err != nil {
+		fmt.Println("     not stored:", id)
+		return err
+	}
+	fmt.Println("     verified and stored:", id)
+	return nil
+}

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+)
+
+var story = []struct {
+	narration string
+	play      func(context.Context, *stage) error
+}{
+	{"Build the provider, then start the sandbox and the example receiver.", setUp},
+	{"Create a webhook and its secret, and hand the secret to the receiver.", create},
+	{"Publish an event. The receiver checks its signature and stores it.", deliver},
+	{"A week later, rotate the secret by changing a trigger. The old secret stays valid for a day.", rotate},
+	{"Revoke the old secret early by changing overlap_hours to 0.", revoke},
+	{"Let four days of retries fail. Then fix the receiver, find the failed delivery and send it again.", repair},
+	{"Import a webhook that was made outside Terraform, by its URL.", adopt},
+	{"Plan again: nothing is left to change.", planNothing},
+	{"Destroy everything.", destroy},
+}
+
+func create(ctx context.Context, s *stage) error {
+	if err := s.addFile("main.tf"); err != nil {
+		return err
+	}
+	if err := s.terraform(ctx, "successfully initialized", "init"); err != nil {
+		return err
+	}
+	return s.terraform(ctx, "3 added", "apply", "-auto-approve")
+}
+
+func deliver(ctx context.Context, s *stage) error {
+	id, err := s.publish(ctx)
+	if err != nil {
+		return err
+	}
+	return s.expectStored(ctx, id)
+}
+
+func rotate(ctx context.Context, s *stage) error {
+	oldSecret, err := os.ReadFile(s.secretFile())
+	if err := errors.Join(err, s.advance(ctx, "7d")); err != nil {
+		return err
+	}
+	if err := s.applyWith(ctx, `rotation = "second"`); err != nil {
+		return err
+	}
+	s.oldSecret = oldSecret
+	fmt.Println("   A receiver with the new secret:")
+	if err := deliver(ctx, s); err != nil {
+		return err
+	}
+	fmt.Println("   A receiver that still has the old one:")
+	return s.withOldSecret(func() error { return deliver(ctx, s) })
+}
+
+func revoke(ctx context.Context, s *stage) error {
+	if err := s.applyWith(ctx, "overlap_hours = 0"); err != nil {
+		return err
+	}
+	fmt.Println("   A receiver that still has the old secret now refuses the delivery:")
+	return s.withOldSecret(func() (err error) {
+		if s.missedEvent, err = s.publish(ctx); err == nil && s.expectStored(ctx, s.missedEvent) == nil {
+			err = errors.New("the old secret still verifies")
+		}
+		return err
+	})
+}
+
+func repair(ctx context.Context, s *stage) error {
+	if err := s.withOldSecret(func() error { return s.advance(ctx, "4d") }); err != nil {
+		return err
+	}
+	if err := s.terraform(ctx, "Sursa gave up on: "+s.missedEvent, "plan"); err != nil {
+		return err
+	}
+	if err := s.terraform(ctx, "Queued delivery", "apply", "-auto-approve", "-invoke=action.sursa_webhook_redeliver.failed"); err != nil {
+		return err
+	}
+	return s.expectStored(ctx, s.missedEvent)
+}
+
+func adopt(ctx context.Context, s *stage) error {
+	outside := sursa.Settings{URL: "https://audit.example.com/sursa", Events: []string{"card.archived"}, Payload: "full"}
+	if _, err := s.api.CreateWebhook(ctx, outside); err != nil {
+		return err
+	}
+	if err := s.addFile("adopt/adopt.tf"); err != nil {
+		return err
+	}
+	return s.terraform(ctx, "1 imported, 0 added, 0 changed", "apply", "-auto-approve")
+}
+
+func planNothing(ctx context.Context, s *stage) error {
+	return s.terraform(ctx, "No changes", "plan", "-detailed-exitcode")
+}
+
+func destroy(ctx context.Context, s *stage) error {
+	if err := s.terraform(ctx, "4 destroyed", "destroy", "-auto-approve"); err != nil {
+		return err
+	}
+	left, err := s.api.Webhooks(ctx, sursa.WebhookFilter{})
+	if len(left) > 0 {
+		return fmt.Errorf("%d webhooks are left", len(left))
+	}
+	return err
+}
