@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"net/url"
 	"slices"
 	"sync"
@@ -103,7 +102,7 @@ func (d *directory) fetchPage(ctx context.Context) <-chan struct{} {
 	}
 	d.fetching = make(chan struct{})
 	go func() {
-		rows, err := d.pager.next(context.WithoutCancel(ctx))
+		rows, err := d.readPage(context.WithoutCancel(ctx))
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		for _, webhook := range rows {
@@ -117,6 +116,22 @@ func (d *directory) fetchPage(ctx context.Context) <-chan struct{} {
 		d.fetching = nil
 	}()
 	return d.fetching
+}
+
+// readPage concludes that there is no list only if it fails twice while the documented feed
+// works in between. A proxy's passing error must not switch the duplicate check off.
+func (d *directory) readPage(ctx context.Context) ([]Webhook, error) {
+	rows, err := d.pager.next(ctx)
+	if IsFinal(err) {
+		if d.client.probe(ctx, eventsPath) != nil {
+			return nil, err
+		}
+		rows, err = d.pager.next(ctx)
+	}
+	if IsFinal(err) || errors.Is(err, ErrTooManyRows) {
+		err = fmt.Errorf("%w: %w", ErrNoList, err)
+	}
+	return rows, err
 }
 
 func (d *directory) index(id ID, webhookURL string) {
@@ -151,11 +166,7 @@ var ErrNoList = errors.New("webhooks cannot be listed")
 func (c *Client) WebhooksByURL(ctx context.Context, webhookURL string) ([]Webhook, error) {
 	canonical := CanonicalURL(webhookURL)
 	ids, err := c.directory.idsAt(ctx, canonical)
-	if reply, ok := errors.AsType[*APIError](err); ok && reply.Status == http.StatusUnauthorized {
-		return nil, err
-	} else if IsFinal(err) || errors.Is(err, ErrTooManyRows) {
-		return nil, fmt.Errorf("%w: %w", ErrNoList, err)
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	var found []Webhook

@@ -1,0 +1,4 @@
+import {
+  to       = sursa_webhook.search
+  identity = { id = "1001" }
+}

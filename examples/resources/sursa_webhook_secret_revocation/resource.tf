@@ -1,0 +1,7 @@
+resource "sursa_webhook_secret_revocation" "search" {
+  webhook_id = sursa_webhook.search.id
+  rotated_at = sursa_webhook_secret_rotation.search.rotated_at
+
+  # Revoke only once the receiver has the new secret.
+  depends_on = [aws_secretsmanager_secret_version.receiver]
+}

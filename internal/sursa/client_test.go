@@ -1,0 +1,253 @@
+package sursa_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+)
+
+// fakeClock skips waits and records them.
+type fakeClock struct {
+	mu      sync.Mutex
+	skipped time.Duration
+	waits   []time.Duration
+	onSleep func()
+}
+
+func (c *fakeClock) Now() time.Time {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return time.Now().Add(c.skipped)
+}
+
+func (c *fakeClock) Sleep(ctx context.Context, span time.Duration) error {
+	if c.onSleep != nil {
+		c.onSleep()
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.skipped += span
+	c.waits = append(c.waits, span)
+	return nil
+}
+
+type fixture struct {
+	*sandbox.Server
+	client *sursa.Client
+	clock  *fakeClock
+	ids    []sursa.ID // oldest first
+}
+
+func newFixture(t *testing.T, webhooks int) *fixture {
+	f := &fixture{Server: sandbox.New(sandbox.Options{}), clock: &fakeClock{}}
+	api := httptest.NewServer(f.Server)
+	t.Cleanup(func() { f.Close(); api.CloseClientConnections(); api.Close() })
+	f.client = sursa.New(sursa.Config{Endpoint: api.URL, APIKey: f.APIKey(), MaxRetries: 3, Timeout: time.Minute, Clock: f.clock})
+	for i := range webhooks {
+		f.Admin("POST", "/v1/webhooks", fmt.Sprintf(`{"url":"https://hooks.example.com/%d","events":["card.published"]}`, i))
+	}
+	for _, webhook := range f.Webhooks() {
+		f.ids = append(f.ids, sursa.ID(webhook.ID))
+	}
+	return f
+}
+
+func (f *fixture) total() int { return f.Requests()[sandbox.AnyRoute] }
+
+func answer(status int, body string) sandbox.Fault {
+	return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		w.WriteHeader(status)
+		fmt.Fprint(w, body)
+	}
+}
+
+var settings = sursa.Settings{URL: "https://hooks.example.com/new", Events: []string{"card.published"}, Payload: "full"}
+
+func TestWhatIsRetried(t *testing.T) {
+	for status, attempts := range map[int]int{408: 4, 500: 4, 502: 4, 503: 4, 504: 4, 501: 1, 400: 1, 401: 1, 409: 1, 422: 1, 301: 1} {
+		f := newFixture(t, 1)
+		f.Inject(sandbox.AnyRoute, sandbox.Always, sandbox.Status(status, ""))
+		_, err := f.client.Webhook(t.Context(), f.ids[0])
+		var reply *sursa.APIError
+		require.ErrorAs(t, err, &reply)
+		assert.Equal(t, status, reply.Status)
+		assert.ErrorContains(t, err, "request id req_")
+		assert.Equal(t, attempts, f.total(), status)
+	}
+}
+
+func TestOneKeyPerOperationAndJitteredBackoff(t *testing.T) {
+	f := newFixture(t, 0)
+	keys := map[string]int{}
+	var mu sync.Mutex
+	record := func(then sandbox.Fault) sandbox.Fault {
+		return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+			mu.Lock()
+			keys[r.Header.Get("Idempotency-Key")]++
+			mu.Unlock()
+			then(w, r, next)
+		}
+	}
+	for range 2 {
+		f.Inject(sandbox.CreateWebhook, 1, record(sandbox.CutBody))
+		f.Inject(sandbox.CreateWebhook, 2, record(answer(409, `{"error":{"code":"idempotency_in_progress"}}`)))
+		_, err := f.client.CreateWebhook(t.Context(), settings)
+		require.NoError(t, err)
+	}
+	assert.Len(t, f.Webhooks(), 2)
+	assert.Len(t, keys, 2)
+	for i, wait := range f.clock.waits {
+		assert.InDelta(t, 375*time.Millisecond<<(i%3), wait, float64(125*time.Millisecond<<(i%3)))
+	}
+	assert.NotEqual(t, f.clock.waits[:3], f.clock.waits[3:])
+}
+
+func TestRateLimitSpendsABudgetInsteadOfRetries(t *testing.T) {
+	f := newFixture(t, 1)
+	f.Inject(sandbox.AnyRoute, 20, sandbox.Status(429, "10"))
+	_, err := f.client.Webhook(t.Context(), f.ids[0])
+	require.NoError(t, err)
+	assert.InDelta(t, 201, f.clock.skipped.Seconds(), 2)
+
+	for header, want := range map[string]string{"10": "would exceed the 5m0s", "": "would exceed the 5m0s", "3600": "a wait of 1h0m0s"} {
+		f = newFixture(t, 1)
+		f.Inject(sandbox.AnyRoute, sandbox.Always, sandbox.Status(429, header))
+		_, err = f.client.Webhook(t.Context(), f.ids[0])
+		require.ErrorContains(t, err, want)
+		assert.LessOrEqual(t, f.clock.skipped, 5*time.Minute)
+	}
+}
+
+func TestRateLimitHoldsBackOtherCalls(t *testing.T) {
+	f := newFixture(t, 2)
+	f.Inject(sandbox.AnyRoute, 1, sandbox.Status(429, "60"))
+	interrupted, interrupt := context.WithCancel(t.Context())
+	f.clock.onSleep = interrupt
+	_, err := f.client.Webhook(interrupted, f.ids[0])
+	require.ErrorIs(t, err, context.Canceled)
+	require.Empty(t, f.clock.waits)
+
+	_, err = f.client.Webhook(t.Context(), f.ids[1])
+	require.NoError(t, err)
+	assert.InDelta(t, 60, f.clock.skipped.Seconds(), 10)
+}
+
+func TestInterruptedSecretCallIsRetriedOnlyIfInDoubt(t *testing.T) {
+	f := newFixture(t, 1)
+	ctx, interrupt := context.WithCancel(t.Context())
+	f.clock.onSleep = interrupt
+	f.Inject(sandbox.RotateSecret, 1, sandbox.CutBody)
+	rotation, err := f.client.RotateSecret(ctx, f.ids[0], 1, "")
+	require.NoError(t, err)
+	assert.Equal(t, f.Webhooks()[0].Secrets[0], rotation.Secret)
+
+	f.Requests()
+	_, err = f.client.RotateSecret(ctx, f.ids[0], 1, "")
+	require.ErrorIs(t, err, context.Canceled)
+	require.NotErrorIs(t, err, sursa.ErrInDoubt)
+	assert.Zero(t, f.total())
+}
+
+func TestGraceEnds(t *testing.T) {
+	f := newFixture(t, 1)
+	f.client.SetGrace(time.Nanosecond)
+	ctx, interrupt := context.WithCancel(t.Context())
+	f.Inject(sandbox.RotateSecret, 1, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		interrupt()
+		sandbox.Hang(w, r, next)
+	})
+	_, err := f.client.RotateSecret(ctx, f.ids[0], 1, "")
+	require.ErrorIs(t, err, sursa.ErrInDoubt)
+	require.ErrorIs(t, err, context.Canceled)
+}
+
+func TestEndlessReplyIsCutOff(t *testing.T) {
+	f := newFixture(t, 1)
+	f.Inject(sandbox.AnyRoute, sandbox.Always, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		for chunk, err := make([]byte, 1<<16), error(nil); err == nil; {
+			_, err = w.Write(chunk)
+		}
+	})
+	_, err := f.client.Webhook(t.Context(), f.ids[0])
+	require.ErrorContains(t, err, "too large (over 2 MiB)")
+	assert.Equal(t, 1, f.total())
+}
+
+func TestRepliesThatDoNotFitNameTheAssumption(t *testing.T) {
+	for body, problem := range map[string]string{
+		"\x00\xffnot json":       "it is not JSON",
+		`{"data":{"id":1}}`:      "id is missing",
+		`[]`:                     "unexpected array",
+		`{"id":1,"events":"a"}`:  "unexpected string",
+		`{"id":1,"url":"https"}`: "status is missing",
+	} {
+		f := newFixture(t, 0)
+		f.Inject(sandbox.AnyRoute, 1, answer(200, body))
+		_, err := f.client.Webhook(t.Context(), "1")
+		require.ErrorContains(t, err, `GET /v1/webhooks/1 does not fit the API assumption "read"`)
+		require.ErrorContains(t, err, problem)
+	}
+}
+
+func TestIDsStayText(t *testing.T) {
+	f := newFixture(t, 1)
+	seen := make(chan string, 1)
+	f.Inject(sandbox.AnyRoute, 1, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		seen <- r.RequestURI
+		next.ServeHTTP(w, r)
+	})
+	require.Error(t, f.client.Redeliver(t.Context(), "../x?a=b#c", "d/e f%"))
+	assert.Equal(t, "/v1/webhooks/..%2Fx%3Fa=b%23c/deliveries/d%2Fe%20f%25/redeliver", <-seen)
+
+	f.Inject(sandbox.AnyRoute, 1, sandbox.EditReply(func(webhook sandbox.Object) { webhook["id"] = []byte("18446744073709551617") }))
+	made, err := f.client.CreateWebhook(t.Context(), settings)
+	require.NoError(t, err)
+	assert.EqualValues(t, "18446744073709551617", made.ID)
+}
+
+func TestTheFeedIsAskedOnceWhetherWebhooksAreGone(t *testing.T) {
+	f := newFixture(t, 0)
+	for _, id := range []sursa.ID{"1", "2", "3"} {
+		_, err := f.client.Webhook(t.Context(), id)
+		require.ErrorIs(t, err, sursa.ErrGone)
+	}
+	assert.Equal(t, 1, f.Requests()[sandbox.ListEvents])
+}
+
+func TestUpdateSendsOnlyWhatChanged(t *testing.T) {
+	f := newFixture(t, 1)
+	f.Admin("PATCH", "/v1/webhooks/"+string(f.ids[0]), `{"payload":"thin"}`)
+	changed := settings
+	changed.Description = "x"
+	require.NoError(t, f.client.UpdateWebhook(t.Context(), f.ids[0], settings, changed))
+	require.NoError(t, f.client.UpdateWebhook(t.Context(), f.ids[0], changed, changed))
+	assert.Equal(t, 1, f.total())
+	got := f.Webhooks()[0]
+	assert.Equal(t, "https://hooks.example.com/0 x thin", strings.Join([]string{got.URL, got.Description, got.Payload}, " "))
+}
+
+func TestRotationTimesComeFromTheWebhookIfTheReplyLacksThem(t *testing.T) {
+	f := newFixture(t, 1)
+	f.Inject(sandbox.RotateSecret, 1, sandbox.EditReply(func(reply sandbox.Object) { reply["secret_rotated_at"] = []byte("12") }))
+	rotation, err := f.client.RotateSecret(t.Context(), f.ids[0], 2, "")
+	require.NoError(t, err)
+	webhook, err := f.client.Webhook(t.Context(), f.ids[0])
+	require.NoError(t, err)
+	assert.Equal(t, sursa.Rotation{
+		Secret: f.Webhooks()[0].Secrets[0], RotatedAt: webhook.RotatedAt.Value, PreviousExpiresAt: webhook.RotatedAt.Value.Add(2 * time.Hour),
+	}, rotation)
+}

@@ -1,0 +1,5 @@
+package sursa
+
+import "time"
+
+func (c *Client) SetGrace(grace time.Duration) { c.grace = grace }

@@ -1,0 +1,77 @@
+package sursa_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+)
+
+func eventJSON(id int64) string {
+	return fmt.Sprintf(`{"id":%d,"type":"a.b","created_at":"2027-01-01T00:00:00Z"}`, id)
+}
+
+func TestPagingThatMakesNoSenseIsAnError(t *testing.T) {
+	for _, body := range []string{
+		`{"data":[]}`, `{"next_cursor":null}`, `{"data":null,"next_cursor":null}`, `[]`, `{"data":[],"next_cursor":"c"}`,
+		`{"data":[` + eventJSON(1) + `],"next_cursor":"again"}`, `{"data":[` + eventJSON(1) + `],"next_cursor":""}`, `{"data":[{}],"next_cursor":null}`,
+	} {
+		f := newFixture(t, 0)
+		f.Inject(sandbox.AnyRoute, sandbox.Always, answer(200, body))
+		found, err := f.client.Events(t.Context(), sursa.EventFilter{})
+		require.ErrorContains(t, err, `assumption "paging"`, body)
+		assert.Empty(t, found.Rows)
+	}
+}
+
+func TestListingStopsAtTheRowLimit(t *testing.T) {
+	f := newFixture(t, 0)
+	var served atomic.Int64
+	f.Inject(sandbox.AnyRoute, sandbox.Always, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		rows := make([]string, 200)
+		for i := range rows {
+			rows[i] = eventJSON(served.Add(1))
+		}
+		fmt.Fprintf(w, `{"data":[%s],"next_cursor":"more"}`, strings.Join(rows, ","))
+	})
+	_, err := f.client.Events(t.Context(), sursa.EventFilter{})
+	require.ErrorIs(t, err, sursa.ErrTooManyRows)
+	assert.EqualValues(t, 50_000, served.Load())
+}
+
+func TestListingsTakeOneRequestPer200Rows(t *testing.T) {
+	f := newFixture(t, 1)
+	for range 900 {
+		f.Publish(sandbox.Event{Type: "card.published"})
+	}
+	f.Advance(time.Hour)
+	since := f.Now()
+	for range 100 {
+		f.Publish(sandbox.Event{Type: "card.published"})
+	}
+	for _, c := range []struct {
+		filter         sursa.DeliveryFilter
+		rows, requests int
+		truncated      bool
+	}{
+		{sursa.DeliveryFilter{}, 1000, 5, false},
+		{sursa.DeliveryFilter{Limit: 1000}, 1000, 5, false},
+		{sursa.DeliveryFilter{Limit: 199}, 199, 1, true},
+		{sursa.DeliveryFilter{CreatedSince: since}, 100, 1, false},
+		{sursa.DeliveryFilter{EventType: "question.*", Limit: 1}, 0, 5, false},
+	} {
+		found, err := f.client.Deliveries(t.Context(), f.ids[0], c.filter)
+		require.NoError(t, err)
+		assert.Len(t, found.Rows, c.rows, c)
+		assert.Equal(t, c.truncated, found.Truncated, c)
+		assert.Equal(t, c.requests, f.total(), c)
+	}
+}

@@ -1,0 +1,71 @@
+package sursa_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+)
+
+func TestParseEndpoint(t *testing.T) {
+	for text, want := range map[string]string{
+		" https://api.example.com/\n":     "https://api.example.com",
+		"HTTPS://api.example.com/V1/":     "https://api.example.com",
+		"https://proxy.example.com/kb/v1": "https://proxy.example.com/kb",
+		"http://LOCALHOST:8787":           "http://LOCALHOST:8787",
+		"http://[::1]:8787/v1":            "http://[::1]:8787",
+	} {
+		got, err := sursa.ParseEndpoint(text)
+		require.NoError(t, err, text)
+		assert.Equal(t, want, got)
+	}
+	for _, text := range []string{"api.example.com", "http://api.example.com", "http://127.0.0.1.example.com", "https://u:p@a.example.com", "https://a.example.com?k=1", "ftp://localhost"} {
+		_, err := sursa.ParseEndpoint(text)
+		assert.Error(t, err, text)
+	}
+}
+
+func TestParseAPIKey(t *testing.T) {
+	for _, text := range []string{"k1", " k1\r\n", "bearer k1"} {
+		key, err := sursa.ParseAPIKey(text)
+		require.NoError(t, err)
+		assert.Equal(t, "k1", key)
+	}
+	for _, text := range []string{"k1\nX-Evil: 1", "k1\u200b"} {
+		_, err := sursa.ParseAPIKey(text)
+		assert.Error(t, err)
+	}
+}
+
+func TestCheckWebhookURL(t *testing.T) {
+	for _, text := range []string{" HTTPS://Hooks.example.com/a?b=c\n", "https://8.8.8.8/", "https://[2606:4700::1]:8443", "https://localhost.example.com", "https://1a.io"} {
+		assert.NoError(t, sursa.CheckWebhookURL(text), text)
+	}
+	for _, text := range []string{
+		"", "hooks.example.com", "http://hooks.example.com", "https:///x", "https://a.example.com/a b", "https://app.localhost.",
+		"https://127.0.0.1", "https://192.168.1.1", "https://100.64.0.1", "https://0.0.0.0", "https://[fd00::1]",
+		"https://[::ffff:10.0.0.1]", "https://2130706433", "https://127.1", "https://0x7f000001",
+	} {
+		assert.Error(t, sursa.CheckWebhookURL(text), text)
+	}
+}
+
+func TestCanonicalURL(t *testing.T) {
+	for a, b := range map[string]string{
+		"HTTPS://A.example.com:443":          "https://a.example.com/",
+		"https://a.example.com/%7e%c3%a9#x":  "https://a.example.com/~é",
+		"https://a.example.com/?q=%C3%A9%2f": "https://a.example.com/?q=é%2F",
+		"https://bücher.example:8443/":       "https://xn--bcher-kva.example:8443/",
+	} {
+		assert.Equal(t, sursa.CanonicalURL(a), sursa.CanonicalURL(b))
+	}
+	for a, b := range map[string]string{
+		"https://a.example.com/x": "https://a.example.com/x/", "https://a.example.com/X": "https://a.example.com/x",
+		"https://a.example.com/a%2Fb": "https://a.example.com/a/b", "https://a.example.com/?a=%2B": "https://a.example.com/?a=+",
+		"https://u:1@a.example.com/": "https://u:2@a.example.com/",
+	} {
+		assert.NotEqual(t, sursa.CanonicalURL(a), sursa.CanonicalURL(b))
+	}
+}
