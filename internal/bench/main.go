@@ -1,0 +1,66 @@
+// Bench times the provider, and the generic restapi provider where it can do the same, under a
+// real CLI against the sandbox. The two take turns, and the table shows medians.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"regexp"
+	"syscall"
+
+	"github.com/sursa/terraform-provider-sursa/internal/devkit"
+)
+
+func main() {
+	only := flag.String("run", "", "run only the scenarios whose name matches this `regexp`")
+	rounds := flag.Int("rounds", 5, "how often to time each scenario")
+	flag.Parse()
+	if err := run(*only, max(1, *rounds)); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(only string, rounds int) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	selected, err := regexp.Compile(only)
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "sursa-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	b := bench{dir: dir, mirror: devkit.Mirror(filepath.Join(dir, "mirror")), rounds: rounds}
+	_, buildErr := devkit.BuildProvider(ctx, b.mirror)
+	peer, peerErr := devkit.Tool(ctx, "provider-restapi")
+	b.cliPath, err = devkit.FindCLI(ctx)
+	if err := errors.Join(err, buildErr, peerErr, b.mirror.Add("hashicorp/restapi", peer)); err != nil {
+		return err
+	}
+
+	fmt.Println("| Work | Time | Requests | Memory | restapi time | Requests | Memory | Speed-up |")
+	fmt.Println("|---|--:|--:|--:|--:|--:|--:|--:|")
+	for _, s := range scenarios() {
+		if !selected.MatchString(s.name) {
+			continue
+		}
+		medians, err := b.measure(ctx, s)
+		if err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+		if len(medians) == 1 {
+			fmt.Printf("| %s | %s | | | | |\n", s.name, medians[0])
+		} else {
+			fmt.Printf("| %s | %s | %s | %.2f× |\n", s.name, medians[0], medians[1], medians[1].seconds/medians[0].seconds)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// The name keeps out a child that has not yet replaced its copy of the CLI.
+var providerPeak = regexp.MustCompile(`(?s)^Name:\s+terraform-prov.*VmHWM:\s+(\d+)`)
+
+// watchMemory follows the providers that a CLI starts. Calling peak stops it, and returns the
+// most kilobytes that any of them had resident. It reads /proc, so elsewhere than Linux that is 0.
+func watchMemory(cli int) (peak func() int) {
+	result := make(chan int)
+	go func() {
+		most := 0
+		for ticks := time.Tick(20 * time.Millisecond); ; {
+			select {
+			case result <- most:
+				return
+			case <-ticks:
+				most = max(most, childrenPeak(cli))
+			}
+		}
+	}()
+	return func() int { return <-result }
+}
+
+// childrenPeak ignores errors, since processes come and go.
+func childrenPeak(parent int) (kilobytes int) {
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", parent))
+	for _, list := range lists {
+		children, _ := os.ReadFile(list)
+		for child := range strings.FieldsSeq(string(children)) {
+			status, _ := os.ReadFile("/proc/" + child + "/status")
+			if match := providerPeak.FindSubmatch(status); match != nil {
+				value, _ := strconv.Atoi(string(match[1]))
+				kilobytes = max(kilobytes, value)
+			}
+		}
+	}
+	return kilobytes
+}

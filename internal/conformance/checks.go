@@ -1,0 +1,217 @@
+package main
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+type check struct {
+	name      string
+	run       func(*probe)
+	blindSpot string // the part of the assumption that cannot be seen from outside
+}
+
+var checks = []check{
+	{"webhook-object", checkWebhookObject, ""},
+	{"rotation-fields", checkRotationFields, ""},
+	{"read", checkRead, ""},
+	{"update", checkUpdate, "a kept secret is inferred from secret_rotated_at"},
+	{"delete", checkDelete, ""},
+	{"list", checkList, ""},
+	{"paging", checkPaging, "checked on the feed"},
+	{"errors", checkErrors, "403 and 429 are not provoked"},
+	{"idempotency", checkIdempotency, "the 409 is checked only if two requests happen to overlap"},
+	{"rotate-reply", checkRotateReply, "only a receiver can see that the oldest secret ends"},
+	{"delivery-object", checkDeliveryObject, ""},
+	{"test-reply", checkTestReply, ""},
+}
+
+var (
+	webhookShape = shape{
+		"id": identifier, "url": str, "description": str, "events": strs, "payload": oneOf("full", "thin"),
+		"status": oneOf("active", "paused", "disabled"), "created_at": timestamp,
+	}
+	pageShape    = shape{"data": objects, "next_cursor": str.orNull()}
+	outcomeShape = shape{"status_code": integer.orNull(), "duration_ms": integer, "error": str.orNull()}
+)
+
+const rotatedAt, previousExpiresAt = "secret_rotated_at", "previous_secret_expires_at"
+
+func checkWebhookObject(p *probe) {
+	webhook, _ := p.create()
+	p.expectShape("the reply to create", webhook, webhookShape)
+	p.expectShape("the reply to create", webhook, shape{"secret": secret, "payload": oneOf("thin")})
+}
+
+func checkRotationFields(p *probe) {
+	_, path := p.create()
+	fresh := p.succeed("GET", path, "")
+	if fresh[rotatedAt] == nil && fresh[previousExpiresAt] == nil {
+		p.conclude(absent, "rotations and revocations made elsewhere go unnoticed")
+	}
+	p.expect(fresh.text(rotatedAt) == "null" && fresh.text(previousExpiresAt) == "null", "a new webhook's rotation times are not null")
+	p.succeed("POST", path+"/rotate-secret", `{"overlap_hours":1}`)
+	rotated := p.succeed("GET", path, "")
+	p.expectShape("a rotated webhook", rotated, shape{rotatedAt: timestamp, previousExpiresAt: timestamp})
+	p.expect(rotated.time(previousExpiresAt).Sub(rotated.time(rotatedAt)).Round(time.Minute) == time.Hour, "an overlap of 1 hour ends at another time")
+	p.succeed("POST", path+"/revoke-previous-secret", "{}")
+	revoked := p.succeed("GET", path, "")
+	p.expect(revoked.text(previousExpiresAt) == "null", "%s is not null after revoking", previousExpiresAt)
+	p.expect(revoked.text(rotatedAt) == rotated.text(rotatedAt), "revoking changes %s", rotatedAt)
+}
+
+func checkRead(p *probe) {
+	created, path := p.create()
+	read := p.succeed("GET", path, "")
+	p.expectShape("a webhook", read, webhookShape)
+	p.expect(read.text("id") == created.text("id"), "reading gives another id")
+	p.succeed("DELETE", path, "")
+	for _, gone := range []string{path, path + "/deliveries"} {
+		got := p.send("GET", gone, "", "")
+		p.expect(got.status == http.StatusNotFound && got.body != nil, "after deleting, GET %s answered %d instead of a JSON 404", gone, got.status)
+	}
+}
+
+func checkUpdate(p *probe) {
+	_, path := p.create()
+	before := p.succeed("GET", path, "")
+	p.succeed("PATCH", path, `{"description":"","events":["card.archived"]}`)
+	after := p.succeed("GET", path, "")
+	p.expect(after.text("description") == "", `"" does not clear the description`)
+	p.expect(slices.Equal(as[[]string](after["events"]), []string{"card.archived"}), "the events are not replaced")
+	for _, field := range []string{"url", "payload", "status", rotatedAt} {
+		p.expect(after.text(field) == before.text(field), "an update changes %s unasked", field)
+	}
+}
+
+func checkDelete(p *probe) {
+	_, path := p.create()
+	p.succeed("DELETE", path, "")
+	p.expect(p.send("GET", path+"/deliveries", "", "").status/100 != 2, "a deleted webhook still has a delivery log")
+}
+
+func checkList(p *probe) {
+	created, _ := p.create()
+	first := p.send("GET", "/v1/webhooks?limit=200", "", "")
+	if slices.Contains([]int{http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}, first.status) {
+		p.conclude(absent, "no duplicate guard, import by URL, sursa_webhooks or query")
+	}
+	for page, pages := first.body, 0; pages < 250; pages++ {
+		p.expectShape("a page of webhooks", page, pageShape)
+		for _, row := range as[[]object](page["data"]) {
+			if row.text("id") == created.text("id") {
+				p.expectShape("a listed webhook", row, webhookShape)
+				return
+			}
+		}
+		if !page.is("next_cursor", str) {
+			break
+		}
+		page = p.succeed("GET", "/v1/webhooks?limit=200&cursor="+url.QueryEscape(page.text("next_cursor")), "")
+	}
+	p.conclude(broken, "a new webhook is not in the list")
+}
+
+func checkPaging(p *probe) {
+	readFeed := func(query string) (rows []object, cursor string) {
+		page := p.succeed("GET", "/v1/webhook-events?"+query, "")
+		p.expectShape("a page of events", page, pageShape)
+		return as[[]object](page["data"]), as[string](page["next_cursor"])
+	}
+	all, _ := readFeed("limit=200")
+	if len(all) < 2 {
+		p.conclude(unchecked, "the feed has fewer than two events")
+		return
+	}
+	newestFirst := func(a, b object) int { return b.time("created_at").Compare(a.time("created_at")) }
+	p.expect(slices.IsSortedFunc(all, newestFirst), "events do not come newest first")
+	first, cursor := readFeed("limit=1")
+	p.expect(len(first) == 1 && cursor != "", "limit=1 does not give one row and a cursor")
+	second, _ := readFeed("limit=1&cursor=" + url.QueryEscape(cursor))
+	p.expect(len(first) == 1 && len(second) == 1 && first[0].text("id") != second[0].text("id"), "the cursor does not lead to the next row")
+}
+
+func checkErrors(p *probe) {
+	expectError := func(what string, got reply, status int) {
+		p.expect(got.status == status, "%s answered %d instead of %d", what, got.status, status)
+		p.expectShape("the error for "+what, as[object](got.body["error"]), shape{"code": str, "message": str})
+		p.expect(got.header.Get("X-Request-Id") != "", "the error for %s has no X-Request-Id", what)
+	}
+	refused, _ := p.tryCreate("http"+p.receiver[len("https"):], "")
+	expectError("an http URL", refused, http.StatusUnprocessableEntity)
+	expectError("an unknown event", p.send("GET", "/v1/webhook-events/evt_"+strings.Repeat("0", 32), "", ""), http.StatusNotFound)
+	p.apiKey = "not-a-key"
+	expectError("a wrong key", p.send("GET", "/v1/webhook-events?limit=1", "", ""), http.StatusUnauthorized)
+}
+
+func checkIdempotency(p *probe) {
+	key := uuid.NewString()
+	first, path := p.tryCreate(p.receiver, key)
+	second, _ := p.tryCreate(p.receiver, key)
+	p.expect(first.status/100 == 2, "POST /v1/webhooks answered %d", first.status)
+	p.expect(second.body.text("id") == first.body.text("id"), "a repeated create makes another webhook")
+	p.expect(second.body.text("secret") == first.body.text("secret"), "a repeated create does not replay the secret")
+
+	key = uuid.NewString()
+	rival, raced := *p, make(chan reply)
+	go func() { raced <- rival.send("POST", path+"/rotate-secret", "{}", key) }()
+	replies := []reply{p.send("POST", path+"/rotate-secret", "{}", key), <-raced}
+	replay := p.send("POST", path+"/rotate-secret", "{}", key)
+	for _, got := range replies {
+		inProgress := got.status == http.StatusConflict && as[object](got.body["error"]).text("code") == "idempotency_in_progress"
+		p.expect(inProgress || got.status/100 == 2 && got.body.text("secret") == replay.body.text("secret"),
+			"a repeated rotation neither replays the secret nor answers idempotency_in_progress")
+	}
+}
+
+func checkRotateReply(p *probe) {
+	previous, path := p.create()
+	p.succeed("POST", path+"/revoke-previous-secret", "{}") // with no overlap open
+	for range 2 {                                           // the second time during an overlap
+		rotation := p.succeed("POST", path+"/rotate-secret", `{"overlap_hours":1}`)
+		p.expectShape("the reply to rotate", rotation, shape{"secret": secret})
+		p.expect(rotation.text("secret") != previous.text("secret"), "rotating gives the same secret")
+		if webhook := p.succeed("GET", path, ""); rotation[rotatedAt] != nil && webhook[rotatedAt] != nil {
+			p.expect(rotation.time(rotatedAt).Equal(webhook.time(rotatedAt)), "the reply and the webhook disagree on %s", rotatedAt)
+		}
+		previous = rotation
+	}
+}
+
+func checkDeliveryObject(p *probe) {
+	_, path := p.create()
+	if p.result.verdict != "" {
+		return
+	}
+	p.causeEvent()
+	for deadline := time.Now().Add(p.deliveryWait); p.result.verdict == ""; time.Sleep(min(2*time.Second, p.deliveryWait)) {
+		page := p.succeed("GET", path+"/deliveries?limit=200", "")
+		p.expectShape("a page of deliveries", page, pageShape)
+		for _, delivery := range as[[]object](page["data"]) {
+			p.expectShape("a delivery", delivery, shape{
+				"id": identifier, "event_id": str, "event_type": str, "sequence": integer, "created_at": timestamp,
+				"status": oneOf("pending", "retrying", "succeeded", "exhausted"), "next_attempt_at": timestamp.orNull(), "attempts": objects,
+			})
+			if attempts := as[[]object](delivery["attempts"]); len(attempts) > 0 {
+				p.expectShape("an attempt", attempts[0], shape{"number": integer, "attempted_at": timestamp})
+				p.expectShape("an attempt", attempts[0], outcomeShape)
+				return
+			}
+		}
+		if time.Now().After(deadline) {
+			p.conclude(unchecked, "no delivery was attempted in time")
+		}
+	}
+}
+
+func checkTestReply(p *probe) {
+	_, path := p.create()
+	outcome := p.succeed("POST", path+"/test", "{}")
+	p.expectShape("the reply to test", outcome, shape{"delivered": boolean})
+	p.expectShape("the reply to test", outcome, outcomeShape)
+}
