@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -57,6 +58,9 @@ func run(args []string) error {
 func serve() error {
 	outliveSIGTERM()
 	silenceUnreadLogs()
+	// The SDK makes much garbage around a tiny live heap. Ballast that is never touched takes no
+	// memory and makes collections rarer, without multiplying a large heap as a higher GOGC would.
+	defer runtime.KeepAlive(make([]byte, 24<<20))
 	return tf6server.Serve("registry.terraform.io/sursa/sursa", func() tfprotov6.ProviderServer {
 		return provider.NewServer(version, sursa.SystemClock{})
 	})

@@ -74,9 +74,7 @@ func (b bench) measure(ctx context.Context, s scenario) ([]sample, error) {
 }
 
 func (b bench) setUp(ctx context.Context, c *contender, s scenario, config, endpoint string) error {
-	for i := range s.webhooks {
-		c.sursa.Admin("POST", "/v1/webhooks", fmt.Sprintf(`{"url":"https://theirs.example.com/%d","events":["card.published"]}`, i))
-	}
+	c.register(s.webhooks)
 	lastEvent := ""
 	for i := range s.events {
 		lastEvent = c.sursa.Publish(sandbox.Event{Type: "card.published", Data: fmt.Appendf(nil, `{"title":"Card %d","body":%q}`, i, strings.Repeat("text ", 30))})
@@ -91,7 +89,14 @@ func (b bench) setUp(ctx context.Context, c *contender, s scenario, config, endp
 		return err
 	}
 	config = strings.NewReplacer("ENDPOINT", endpoint, "API_KEY", c.sursa.APIKey(), "LAST_EVENT", lastEvent).Replace(config)
+	defer c.register(s.laterWebhooks)
 	return errors.Join(c.cli.Write("main.tf", config), c.cli.Write("main.tfquery.hcl", s.query), c.run(ctx, "init"), c.run(ctx, s.beforeAll))
+}
+
+func (c *contender) register(webhooks int) {
+	for i := range webhooks {
+		c.sursa.Admin("POST", "/v1/webhooks", fmt.Sprintf(`{"url":"https://theirs.example.com/%d","events":["card.published"]}`, i))
+	}
 }
 
 func (c *contender) run(ctx context.Context, command string) error {

@@ -9,6 +9,7 @@ import (
 type scenario struct {
 	name             string
 	webhooks, events int      // what Sursa has at the start; the first webhook's id is 1001
+	laterWebhooks    int      // made after beforeAll, which puts ours on the list's last page
 	configs          []string // ours, then the peer's if it can do this
 	query            string
 
@@ -62,7 +63,7 @@ func among(name string, others int) string {
 
 func noOpPlan(count, others int) scenario {
 	return scenario{
-		name: among(fmt.Sprintf("No-op plan, %d", count), others), webhooks: others, configs: []string{ourWebhooks(count), peerWebhooks(count)},
+		name: among(fmt.Sprintf("No-op plan, %d", count), others), laterWebhooks: others, configs: []string{ourWebhooks(count), peerWebhooks(count)},
 		beforeAll: apply + quickly, timed: "plan -detailed-exitcode",
 	}
 }

@@ -1,6 +1,10 @@
 package provider
 
 import (
+	"context"
+	"sync/atomic"
+	"time"
+
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
@@ -10,5 +14,63 @@ import (
 
 // NewServer returns the provider, speaking protocol 6.
 func NewServer(version string, clock sursa.Clock) tfprotov6.ProviderServer {
-	return providerserver.NewProtocol6(&sursaProvider{version: version, clock: clock, connection: &kit.Connection{}})()
+	framework := providerserver.NewProtocol6(&sursaProvider{version: version, clock: clock, connection: &kit.Connection{}})()
+	return leanServer{framework.(frameworkServer)}
 }
+
+type frameworkServer interface {
+	tfprotov6.ProviderServer
+	tfprotov6.ListResourceServer
+	tfprotov6.ActionServer
+}
+
+// leanServer saves memory in the calls that come once per resource. The framework keeps every
+// call's context, loggers included, until the provider stops, so it gets only a lease on it.
+type leanServer struct{ frameworkServer }
+
+func (s leanServer) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
+	return leased(ctx, req, s.frameworkServer.ValidateResourceConfig)
+}
+
+func (s leanServer) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	return leased(ctx, req, s.frameworkServer.UpgradeResourceState)
+}
+
+func (s leanServer) ImportResourceState(ctx context.Context, req *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {
+	return leased(ctx, req, s.frameworkServer.ImportResourceState)
+}
+
+func (s leanServer) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	return leased(ctx, req, s.frameworkServer.ReadResource)
+}
+
+func (s leanServer) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	return leased(ctx, req, s.frameworkServer.PlanResourceChange)
+}
+
+func (s leanServer) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
+	return leased(ctx, req, s.frameworkServer.ApplyResourceChange)
+}
+
+func leased[Request, Response any](ctx context.Context, req Request, call func(context.Context, Request) (Response, error)) (Response, error) {
+	l := &lease{}
+	l.held.Store(&ctx)
+	defer l.held.Store(&returned)
+	return call(l, req)
+}
+
+// lease is a call's context while the call runs, and an empty, cancelled one afterwards.
+type lease struct {
+	held atomic.Pointer[context.Context]
+}
+
+var returned = func() context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	cancel()
+	return ctx
+}()
+
+func (l *lease) Deadline() (time.Time, bool) { return (*l.held.Load()).Deadline() }
+func (l *lease) Done() <-chan struct{}       { return (*l.held.Load()).Done() }
+func (l *lease) Err() error                  { return (*l.held.Load()).Err() }
+func (l *lease) Value(key any) any           { return (*l.held.Load()).Value(key) }

@@ -13,38 +13,39 @@ import (
 
 var deliveryStatus = kit.OneOf("pending", "retrying", "succeeded", "exhausted")
 
-type deliveryRow struct {
-	ID            types.String `tfsdk:"id"`
-	EventID       types.String `tfsdk:"event_id"`
-	EventType     types.String `tfsdk:"event_type"`
-	Sequence      types.Int64  `tfsdk:"sequence"`
-	Status        types.String `tfsdk:"status"`
-	CreatedAt     types.String `tfsdk:"created_at"`
-	NextAttemptAt types.String `tfsdk:"next_attempt_at"`
-	Attempts      []attemptRow `tfsdk:"attempts"`
-}
+var (
+	attemptsAttribute = kit.ComputedRows("The attempts so far.", map[string]schema.Attribute{
+		"number":       kit.ComputedNumber("Counts from 1."),
+		"attempted_at": kit.ComputedString("When the attempt started, in RFC 3339."),
+		"status_code":  kit.ComputedNumber("The receiver's HTTP status. Null if it did not answer."),
+		"duration_ms":  kit.ComputedNumber("How long the attempt took, in milliseconds."),
+		"error":        kit.ComputedString("What went wrong, if Sursa says."),
+	})
+	attemptRows = rowsOf(attemptsAttribute, func(a sursa.Attempt) row {
+		return row{
+			"number": number(a.Number), "attempted_at": timestamp(a.AttemptedAt), "status_code": number(a.StatusCode),
+			"duration_ms": number(a.DurationMS), "error": text(a.Error),
+		}
+	})
 
-type attemptRow struct {
-	Number      types.Int64  `tfsdk:"number"`
-	AttemptedAt types.String `tfsdk:"attempted_at"`
-	StatusCode  types.Int64  `tfsdk:"status_code"`
-	DurationMS  types.Int64  `tfsdk:"duration_ms"`
-	Error       types.String `tfsdk:"error"`
-}
-
-func deliveryRowOf(d sursa.Delivery) deliveryRow {
-	return deliveryRow{
-		ID: types.StringValue(string(d.ID)), EventID: types.StringValue(string(d.EventID)), EventType: types.StringValue(d.EventType),
-		Sequence: types.Int64Value(d.Sequence), Status: types.StringValue(d.Status),
-		CreatedAt: kit.TimeValue(d.CreatedAt), NextAttemptAt: kit.TimeValue(d.NextAttemptAt),
-		Attempts: kit.Rows(d.Attempts, func(a sursa.Attempt) attemptRow {
-			return attemptRow{
-				Number: types.Int64Value(a.Number), AttemptedAt: kit.TimeValue(a.AttemptedAt), StatusCode: types.Int64PointerValue(a.StatusCode),
-				DurationMS: types.Int64Value(a.DurationMS), Error: types.StringPointerValue(a.Error),
-			}
-		}),
-	}
-}
+	deliveriesAttribute = kit.ComputedRows("The matching deliveries, newest first.", map[string]schema.Attribute{
+		"id":              kit.ComputedString("The delivery's id, for the `sursa_webhook_redeliver` action."),
+		"event_id":        kit.ComputedString("The event's id, which the receiver gets as `webhook-id`."),
+		"event_type":      kit.ComputedString("The event's type."),
+		"sequence":        kit.ComputedNumber("The delivery's place in the webhook's order."),
+		"status":          kit.ComputedString("`pending`, `retrying`, `succeeded`, or `exhausted` once all nine attempts have failed."),
+		"created_at":      kit.ComputedString("When the delivery was queued, in RFC 3339."),
+		"next_attempt_at": kit.ComputedString("When the next attempt is due. Null if none is scheduled."),
+		"attempts":        attemptsAttribute,
+	})
+	deliveryRows = rowsOf(deliveriesAttribute, func(d sursa.Delivery) row {
+		return row{
+			"id": text(string(d.ID)), "event_id": text(string(d.EventID)), "event_type": text(d.EventType), "sequence": number(d.Sequence),
+			"status": text(d.Status), "created_at": timestamp(d.CreatedAt), "next_attempt_at": timestamp(d.NextAttemptAt),
+			"attempts": attemptRows(d.Attempts),
+		}
+	})
+)
 
 type deliveries struct{ connection *kit.Connection }
 
@@ -61,39 +62,24 @@ func (deliveries) Schema(_ context.Context, _ datasource.SchemaRequest, resp *da
 		"webhook_id": schema.StringAttribute{MarkdownDescription: "The webhook's id.", Required: true, Validators: kit.ID.Validators()},
 		"status":     kit.Filter("Only deliveries with this status: `pending`, `retrying`, `succeeded` or `exhausted`.", deliveryStatus),
 		"event_type": kit.Filter(typeFilterDescription, kit.TypePattern),
-		"deliveries": kit.ComputedRows("The matching deliveries, newest first.", map[string]schema.Attribute{
-			"id":              kit.ComputedString("The delivery's id, for the `sursa_webhook_redeliver` action."),
-			"event_id":        kit.ComputedString("The event's id, which the receiver gets as `webhook-id`."),
-			"event_type":      kit.ComputedString("The event's type."),
-			"sequence":        kit.ComputedNumber("The delivery's place in the webhook's order."),
-			"status":          kit.ComputedString("`pending`, `retrying`, `succeeded`, or `exhausted` once all nine attempts have failed."),
-			"created_at":      kit.ComputedString("When the delivery was queued, in RFC 3339."),
-			"next_attempt_at": kit.ComputedString("When the next attempt is due. Null if none is scheduled."),
-			"attempts": kit.ComputedRows("The attempts so far.", map[string]schema.Attribute{
-				"number":       kit.ComputedNumber("Counts from 1."),
-				"attempted_at": kit.ComputedString("When the attempt started, in RFC 3339."),
-				"status_code":  kit.ComputedNumber("The receiver's HTTP status. Null if it did not answer."),
-				"duration_ms":  kit.ComputedNumber("How long the attempt took, in milliseconds."),
-				"error":        kit.ComputedString("What went wrong, if Sursa says."),
-			}),
-		}),
+		"deliveries": deliveriesAttribute,
 	})
 }
 
 func (d deliveries) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	var state struct {
+	var given struct {
 		window
-		WebhookID  types.String  `tfsdk:"webhook_id"`
-		Status     types.String  `tfsdk:"status"`
-		EventType  types.String  `tfsdk:"event_type"`
-		Deliveries []deliveryRow `tfsdk:"deliveries"`
+		WebhookID  types.String `tfsdk:"webhook_id"`
+		Status     types.String `tfsdk:"status"`
+		EventType  types.String `tfsdk:"event_type"`
+		Deliveries types.List   `tfsdk:"deliveries"`
 	}
 	diags := &resp.Diagnostics
-	diags.Append(req.Config.Get(ctx, &state)...)
-	id := kit.ID.Read("webhook_id", state.WebhookID, diags)
+	diags.Append(req.Config.Get(ctx, &given)...)
+	id := kit.ID.Read("webhook_id", given.WebhookID, diags)
 	filter := sursa.DeliveryFilter{
-		Status: deliveryStatus.Read("status", state.Status, diags), EventType: kit.TypePattern.Read("event_type", state.EventType, diags),
-		CreatedSince: state.since(diags), Limit: state.limit(),
+		Status: deliveryStatus.Read("status", given.Status, diags), EventType: kit.TypePattern.Read("event_type", given.EventType, diags),
+		CreatedSince: given.since(diags), Limit: given.limit(),
 	}
 	client := d.connection.Client(diags)
 	if diags.HasError() {
@@ -104,6 +90,5 @@ func (d deliveries) Read(ctx context.Context, req datasource.ReadRequest, resp *
 		diags.Append(kit.LookupFailure("Could not read the deliveries of webhook "+string(id), err, "webhook_id"))
 		return
 	}
-	state.Deliveries, state.Truncated = kit.Rows(found.Rows, deliveryRowOf), types.BoolValue(found.Truncated)
-	diags.Append(resp.State.Set(ctx, state)...)
+	setResults(req, resp, row{"deliveries": deliveryRows(found.Rows), "truncated": boolean(found.Truncated)})
 }

@@ -12,23 +12,16 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-type eventRow struct {
-	ID         types.String `tfsdk:"id"`
-	Type       types.String `tfsdk:"type"`
-	CreatedAt  types.String `tfsdk:"created_at"`
-	OrgID      types.Int64  `tfsdk:"org_id"`
-	APIVersion types.String `tfsdk:"api_version"`
-	ObjectType types.String `tfsdk:"object_type"`
-	ObjectID   types.String `tfsdk:"object_id"`
-	Data       types.String `tfsdk:"data"`
-}
+var (
+	eventsAttribute = kit.ComputedRows("The matching events, newest first.", eventAttributes())
+	eventRows       = rowsOf(eventsAttribute, eventRow)
+)
 
-func eventRowOf(e sursa.Event) eventRow {
-	return eventRow{
-		ID: types.StringValue(string(e.ID)), Type: types.StringValue(e.Type), CreatedAt: kit.TimeValue(e.CreatedAt),
-		OrgID: types.Int64Value(e.OrgID), APIVersion: types.StringValue(e.APIVersion),
-		ObjectType: types.StringValue(e.Object.Type), ObjectID: types.StringValue(string(e.Object.ID)),
-		Data: types.StringValue(exactJSON(e.Data)),
+func eventRow(e sursa.Event) row {
+	return row{
+		"id": text(string(e.ID)), "type": text(e.Type), "created_at": timestamp(e.CreatedAt), "org_id": number(e.OrgID),
+		"api_version": text(e.APIVersion), "object_type": text(e.Object.Type), "object_id": text(string(e.Object.ID)),
+		"data": text(exactJSON(e.Data)),
 	}
 }
 
@@ -59,19 +52,19 @@ func (events) Schema(_ context.Context, _ datasource.SchemaRequest, resp *dataso
 		"Like every data source, its result is stored in state."
 	resp.Schema.Attributes = withWindow(map[string]schema.Attribute{
 		"type":   kit.Filter(typeFilterDescription, kit.TypePattern),
-		"events": kit.ComputedRows("The matching events, newest first.", eventAttributes()),
+		"events": eventsAttribute,
 	})
 }
 
 func (d events) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	var state struct {
+	var given struct {
 		window
 		Type   types.String `tfsdk:"type"`
-		Events []eventRow   `tfsdk:"events"`
+		Events types.List   `tfsdk:"events"`
 	}
 	diags := &resp.Diagnostics
-	diags.Append(req.Config.Get(ctx, &state)...)
-	filter := sursa.EventFilter{Type: kit.TypePattern.Read("type", state.Type, diags), CreatedSince: state.since(diags), Limit: state.limit()}
+	diags.Append(req.Config.Get(ctx, &given)...)
+	filter := sursa.EventFilter{Type: kit.TypePattern.Read("type", given.Type, diags), CreatedSince: given.since(diags), Limit: given.limit()}
 	client := d.connection.Client(diags)
 	if diags.HasError() {
 		return
@@ -81,8 +74,7 @@ func (d events) Read(ctx context.Context, req datasource.ReadRequest, resp *data
 		diags.Append(kit.Failure("Could not read the event feed", err, "type", "created_since"))
 		return
 	}
-	state.Events, state.Truncated = kit.Rows(found.Rows, eventRowOf), types.BoolValue(found.Truncated)
-	diags.Append(resp.State.Set(ctx, state)...)
+	setResults(req, resp, row{"events": eventRows(found.Rows), "truncated": boolean(found.Truncated)})
 }
 
 type event struct{ connection *kit.Connection }
@@ -114,5 +106,5 @@ func (d event) Read(ctx context.Context, req datasource.ReadRequest, resp *datas
 		diags.Append(kit.LookupFailure("Could not find event "+string(id)+" in the feed of the last 30 days", err, "id"))
 		return
 	}
-	diags.Append(resp.State.Set(ctx, eventRowOf(found))...)
+	setResults(req, resp, eventRow(found))
 }

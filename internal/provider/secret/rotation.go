@@ -80,7 +80,7 @@ func (r rotationResource) Update(ctx context.Context, req resource.UpdateRequest
 		return
 	}
 	// This also tells the client Sursa's time, which the decision may need.
-	live, err := client.Webhook(ctx, state.webhookID())
+	live, err := client.SharedWebhook(ctx, state.webhookID())
 	if err != nil {
 		diags.Append(kit.Failure("Could not read webhook "+string(state.webhookID()), err))
 		return

@@ -1,0 +1,42 @@
+package delivery
+
+import (
+	"context"
+	"maps"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+)
+
+// row is an object's attributes as protocol values. Going through the framework's
+// reflection instead would double the provider's time on thousands of rows.
+type row = map[string]tftypes.Value
+
+func text[T string | *string](value T) tftypes.Value { return tftypes.NewValue(tftypes.String, value) }
+
+func number[T int64 | *int64](value T) tftypes.Value { return tftypes.NewValue(tftypes.Number, value) }
+
+func boolean(value bool) tftypes.Value { return tftypes.NewValue(tftypes.Bool, value) }
+
+func timestamp(at time.Time) tftypes.Value { return text(kit.TimeValue(at).ValueStringPointer()) }
+
+// rowsOf returns the function that makes an attribute's value from a list.
+func rowsOf[T any](attribute schema.ListNestedAttribute, convert func(T) row) func([]T) tftypes.Value {
+	listType := attribute.GetType().TerraformType(context.Background()).(tftypes.List)
+	return func(list []T) tftypes.Value {
+		return tftypes.NewValue(listType, kit.Rows(list, func(item T) tftypes.Value { return tftypes.NewValue(listType.ElementType, convert(item)) }))
+	}
+}
+
+// setResults makes a data source's state from its arguments and its results.
+func setResults(req datasource.ReadRequest, resp *datasource.ReadResponse, results row) {
+	var arguments row
+	_ = req.Config.Raw.As(&arguments) // a configuration is always an object
+	all := maps.Clone(arguments)
+	maps.Copy(all, results)
+	resp.State.Raw = tftypes.NewValue(req.Config.Raw.Type(), all)
+}
