@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -50,7 +49,7 @@ func run(args []string) error {
 	case "help", "h":
 		fmt.Println(usage)
 	default:
-		return errors.New(usage)
+		return fmt.Errorf("unknown command %q\n\n%s", args[0], usage)
 	}
 	return nil
 }

@@ -70,7 +70,6 @@ const never = 1000
 
 var (
 	testCommand = feature{"the test command", 6, 6}
-	importLoops = feature{"for_each in import blocks", 7, 7}
 	functions   = feature{"provider functions", 8, 7}
 	ephemerals  = feature{"ephemeral resources and write-only arguments", 11, 11}
 	identities  = feature{"resource identity", 12, 12}

@@ -71,8 +71,8 @@ func newProject(t *testing.T, options ...sandbox.Options) *project {
 }
 
 // newBuiltProject runs the built provider as a user would, configured by the environment.
-func newBuiltProject(t *testing.T, options ...sandbox.Options) *project {
-	p := newBareProject(t, append(options, sandbox.Options{})[0])
+func newBuiltProject(t *testing.T) *project {
+	p := newBareProject(t, sandbox.Options{})
 	p.attach(map[string]tfprotov6.ProviderServer{})
 	p.run("init")
 	return p
@@ -172,9 +172,9 @@ func (p *project) planIsEmpty() string {
 	return output
 }
 
-func (p *project) refresh() string {
+func (p *project) refresh() {
 	p.t.Helper()
-	return p.run("apply", "-refresh-only", "-auto-approve")
+	p.run("apply", "-refresh-only", "-auto-approve")
 }
 
 func (p *project) destroy() string {

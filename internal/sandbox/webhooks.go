@@ -74,20 +74,20 @@ func (s *Server) showWebhook(w *webhook) *wireWebhook {
 var eventName = regexp.MustCompile(`^[a-z0-9_*-]+(\.[a-z0-9_*-]+)*$`)
 
 // patched returns the settings with the fields of the call's body, or a refusal.
-func (old settings) patched(c call) (settings, *reply) {
+func (s settings) patched(c call) (settings, *reply) {
 	var body struct {
 		URL         *string  `json:"url"`
 		Description *string  `json:"description"`
 		Events      []string `json:"events"`
 		Payload     *string  `json:"payload"`
 	}
-	next, err := old, c.decode(&body)
+	next, err := s, c.decode(&body)
 	if err != nil {
-		return old, new(invalid("", err.Error()))
+		return s, new(invalid("", err.Error()))
 	}
 	if body.URL != nil {
 		if next.url, err = publicURL(*body.URL); err != nil {
-			return old, new(invalid("url", err.Error()))
+			return s, new(invalid("url", err.Error()))
 		}
 	}
 	if body.Description != nil {

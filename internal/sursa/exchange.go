@@ -63,9 +63,11 @@ func (c *Client) send(ctx context.Context, call call) ([]byte, error) {
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 		// shouldRetry counts the attempts and does the waiting, on the injected clock.
-		CheckRetry: ex.shouldRetry,
-		RetryMax:   math.MaxInt,
-		Backoff:    func(_, _ time.Duration, _ int, _ *http.Response) time.Duration { return 0 },
+		CheckRetry: func(ctx context.Context, response *http.Response, err error) (bool, error) {
+			return ex.shouldRetry(ctx, response, err), nil
+		},
+		RetryMax: math.MaxInt,
+		Backoff:  func(_, _ time.Duration, _ int, _ *http.Response) time.Duration { return 0 },
 	}
 	// The library's error would hold the URL and lack the last reply; ex.err is the better one.
 	if response, _ := retrying.Do(request); response != nil {

@@ -21,22 +21,22 @@ const (
 )
 
 // shouldRetry decides whether the latest attempt is repeated, and waits if so.
-func (ex *exchange) shouldRetry(ctx context.Context, response *http.Response, transportErr error) (bool, error) {
+func (ex *exchange) shouldRetry(ctx context.Context, response *http.Response, transportErr error) bool {
 	if ex.err == nil || errors.Is(ex.err, context.Canceled) || ctx.Err() != nil {
-		return false, nil
+		return false
 	}
 	reply, answered := errors.AsType[*APIError](ex.err)
 	if answered && reply.isRefusal() {
 		ex.refused++
 	}
 	if answered && !reply.isTransient() || isPermanent(transportErr) {
-		return false, nil
+		return false
 	}
 	rateLimited := answered && reply.Status == http.StatusTooManyRequests
 	if !rateLimited {
 		if ex.failures++; ex.failures > ex.client.config.MaxRetries {
 			ex.err = fmt.Errorf("%w; gave up after attempt %d", ex.err, ex.failures)
-			return false, nil
+			return false
 		}
 	}
 
@@ -44,7 +44,7 @@ func (ex *exchange) shouldRetry(ctx context.Context, response *http.Response, tr
 	if rateLimited || imposed {
 		if ex.waited += wait; ex.waited > rateLimitBudget {
 			ex.err = fmt.Errorf("%w; a wait of %s would exceed the %s that one call may spend waiting", ex.err, wait.Truncate(time.Second), rateLimitBudget)
-			return false, nil
+			return false
 		}
 	}
 	tflog.Warn(ctx, fmt.Sprintf("%s; waiting %s to try again", ex.err, wait.Round(time.Millisecond)))
@@ -53,9 +53,9 @@ func (ex *exchange) shouldRetry(ctx context.Context, response *http.Response, tr
 		ex.client.gate.closeUntil(clock.Now().Add(wait)) // the next attempt waits there, like every other
 	} else if err := clock.Sleep(ex.waitContext(ctx), wait); err != nil {
 		ex.interrupted(err)
-		return false, nil
+		return false
 	}
-	return true, nil
+	return true
 }
 
 func (e *APIError) inProgress() bool { return e.Code == "idempotency_in_progress" }

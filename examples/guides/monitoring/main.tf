@@ -4,10 +4,16 @@ resource "sursa_webhook" "search" {
   resume_when_paused = true
 }
 
+# A data source that refers to the webhook directly is not read while the webhook
+# has a change pending, such as a resume. Through a local it is.
+locals {
+  webhook_id = sursa_webhook.search.id
+}
+
 # Keep data sources outside the check block. Inside it, they make
 # `plan -detailed-exitcode` exit 2 even when all is well.
 data "sursa_webhook_deliveries" "missed" {
-  webhook_id = sursa_webhook.search.id
+  webhook_id = local.webhook_id
   status     = "exhausted"
 }
 
@@ -17,7 +23,7 @@ data "sursa_webhooks" "paused" {
 
 check "deliveries" {
   assert {
-    condition     = !contains(data.sursa_webhooks.paused.webhooks[*].id, sursa_webhook.search.id)
+    condition     = !contains(data.sursa_webhooks.paused.webhooks[*].id, local.webhook_id)
     error_message = "The webhook is paused."
   }
   assert {

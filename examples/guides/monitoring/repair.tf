@@ -1,6 +1,6 @@
 action "sursa_webhook_redeliver" "missed" {
   config {
-    webhook_id   = sursa_webhook.search.id
+    webhook_id   = local.webhook_id
     delivery_ids = reverse(data.sursa_webhook_deliveries.missed.deliveries[*].id) # oldest first
   }
 }

@@ -1,0 +1,36 @@
+version: 2
+project_name: terraform-provider-sursa
+
+builds:
+  - binary: "{{ .ProjectName }}_v{{ .Version }}"
+    targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64, windows_amd64]
+    env: [CGO_ENABLED=0]
+    flags: [-trimpath]
+    ldflags: ["-s -w -X main.version={{ .Version }}"]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+
+archives:
+  - formats: [zip]
+    name_template: "{{ .ProjectName }}_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
+
+checksum:
+  name_template: "{{ .ProjectName }}_{{ .Version }}_SHA256SUMS"
+  algorithm: sha256
+  extra_files: &manifest
+    - glob: terraform-registry-manifest.json
+      name_template: "{{ .ProjectName }}_{{ .Version }}_manifest.json"
+
+# The Registry wants a detached signature that is not ASCII-armoured.
+signs:
+  - artifacts: checksum
+    args: [--batch, --local-user, "{{ .Env.GPG_FINGERPRINT }}", --output, "${signature}", --detach-sign, "${artifact}"]
+
+release:
+  extra_files: *manifest
+
+# No pre-release suffix, since Terraform picks such a version only when told its exact name.
+snapshot:
+  version_template: "{{ .Env.VERSION }}"
+
+changelog:
+  disable: true

@@ -1,0 +1,9 @@
+data "sursa_webhook_events" "cards" {
+  type          = "card.*"
+  created_since = "2027-01-01"
+  limit         = 500
+}
+
+output "changed_cards" {
+  value = distinct(data.sursa_webhook_events.cards.events[*].object_id)
+}

@@ -1,0 +1,23 @@
+resource "sursa_webhook" "search" {
+  url    = "https://hooks.example.com/sursa"
+  events = ["card.published", "card.updated"]
+}
+
+resource "sursa_webhook_secret_rotation" "search" {
+  webhook_id   = sursa_webhook.search.id
+  rotate_after = "90d"
+  triggers     = { reason = "leaked in a build log" } # 1. a new value rotates
+}
+
+# 2. The receiver gets the new secret, and only that one.
+resource "aws_secretsmanager_secret_version" "receiver" {
+  secret_id     = "search/sursa-webhook"
+  secret_string = sursa_webhook_secret_rotation.search.secret
+}
+
+# 3. Sursa stops signing with the leaked one.
+resource "sursa_webhook_secret_revocation" "search" {
+  webhook_id = sursa_webhook.search.id
+  rotated_at = sursa_webhook_secret_rotation.search.rotated_at
+  depends_on = [aws_secretsmanager_secret_version.receiver]
+}
