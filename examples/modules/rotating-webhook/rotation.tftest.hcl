@@ -11,16 +11,18 @@ run "create" {
 
 run "rotate" {
   variables {
-    rotation = "second"
+    rotation   = "second"
+    old_id     = run.create.id
+    old_secret = run.create.secret
   }
 
   assert {
-    condition     = output.id == run.create.id && output.secret != run.create.secret
+    condition     = output.id == var.old_id && output.secret != var.old_secret
     error_message = "A rotation must change the secret and keep the webhook."
   }
 
   assert {
-    condition     = sursa_webhook_secret_rotation.this.previous_secret == run.create.secret
+    condition     = sursa_webhook_secret_rotation.this.previous_secret == var.old_secret
     error_message = "The old secret must stay valid during the overlap."
   }
 }
