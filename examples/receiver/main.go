@@ -15,10 +15,14 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"regexp"
 	"strings"
 	"syscall"
 	"time"
 )
+
+// safeEndpoint keeps the API key off unencrypted networks.
+var safeEndpoint = regexp.MustCompile(`(?i)^(https://|http://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(/|$))`)
 
 func main() {
 	if err := run(); err != nil {
@@ -51,6 +55,9 @@ func run() error {
 	events := store{dir: *dir}
 	if key := strings.TrimSpace(os.Getenv("SURSA_API_KEY")); key != "" {
 		endpoint := cmp.Or(strings.TrimSpace(os.Getenv("SURSA_ENDPOINT")), "https://api.sursa.com")
+		if !safeEndpoint.MatchString(endpoint) {
+			return errors.New("SURSA_ENDPOINT must be an https URL, or http on loopback")
+		}
 		go reconciler{
 			endpoint: strings.TrimSuffix(strings.TrimRight(endpoint, "/"), "/v1"), apiKey: key, store: events,
 			types: strings.Fields(strings.ReplaceAll(strings.ToLower(*types), ",", " ")),

@@ -69,14 +69,19 @@ func (r reconciler) run(ctx context.Context) error {
 				newest = createdAt
 			}
 		}
-		if page.NextCursor == "" {
-			return r.store.write(checkpointFile, []byte(newest.Format(time.RFC3339)), os.Rename)
+		var cursor string
+		if err := json.Unmarshal(page.NextCursor, &cursor); err != nil || cursor != "" && cursor == query.Get("cursor") {
+			return errors.New("the feed's next_cursor is missing or repeats")
 		}
-		if page.NextCursor == query.Get("cursor") {
-			return errors.New("the feed repeats a page")
+		if cursor == "" {
+			break
 		}
-		query.Set("cursor", page.NextCursor)
+		query.Set("cursor", cursor)
 	}
+	if newest.IsZero() {
+		return nil
+	}
+	return r.store.write(checkpointFile, []byte(newest.Format(time.RFC3339)), os.Rename)
 }
 
 func (r reconciler) storeIfMissed(raw json.RawMessage) (createdAt time.Time, err error) {
@@ -103,7 +108,7 @@ func (r reconciler) storeIfMissed(raw json.RawMessage) (createdAt time.Time, err
 
 type feedPage struct {
 	Data       []json.RawMessage `json:"data"`
-	NextCursor string            `json:"next_cursor"`
+	NextCursor json.RawMessage   `json:"next_cursor"` // null on the last page
 }
 
 func (r reconciler) fetch(ctx context.Context, query url.Values) (page feedPage, err error) {

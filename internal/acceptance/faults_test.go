@@ -58,10 +58,42 @@ func TestNextApplyCollectsARotationThatWasNeverAnswered(t *testing.T) {
 			assert.Contains(t, p.config(triggered("2")).applyFails(), "may have taken effect")
 			p.ClearFaults()
 
-			p.config(triggered("1")).apply() // even if the change is taken back
+			for _, status := range []int{200, 404} {
+				p.Inject(sandbox.RotateSecret, 1, sandbox.ProxyPage(status))
+				p.applyFails()
+			}
+			output := p.config(rotationWith("triggers = { n = 1 }\noverlap_hours = 48")).apply() // even if the change is taken back
+			assert.Contains(t, output, "finishes a rotation whose reply was lost")
+			assert.NotContains(t, output, "cuts an overlap short")
 			assert.Equal(t, []string{p.secret(), held}, p.webhook().Secrets, "the receivers' secret is still valid")
 		})
 	}
+}
+
+var omitTimes = sandbox.EditReply(func(reply sandbox.Object) {
+	delete(reply, "secret_rotated_at")
+	delete(reply, "previous_secret_expires_at")
+})
+
+func TestAnOutdatedReplayIsNotTakenForTheCurrentSecret(t *testing.T) {
+	p := newProject(t)
+	p.config(triggered("1")).apply()
+	p.Inject(sandbox.RotateSecret, sandbox.Always, sandbox.LoseReply)
+	p.config(triggered("2")).applyFails()
+	p.ClearFaults()
+	p.Advance(day)
+	p.admin("POST", "/"+p.webhook().ID+"/rotate-secret", "")
+	p.Inject(sandbox.RotateSecret, sandbox.Always, omitTimes)
+	p.apply()
+	assert.Equal(t, p.webhook().Secrets[0], p.secret())
+}
+
+func TestAProxysPageIsNoRevocation(t *testing.T) {
+	p := newProject(t)
+	p.Inject(sandbox.RevokeSecret, 1, sandbox.ProxyPage(200))
+	assert.Contains(t, p.config(rotationWith("")+toReceiver+revocation).applyFails(), "Could not revoke")
+	p.apply()
+	assert.Len(t, p.webhook().Secrets, 1)
 }
 
 func TestCreateNeedsNoReadAfterwards(t *testing.T) {

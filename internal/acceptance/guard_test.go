@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -20,7 +21,7 @@ func TestDuplicateIsRefusedWithItsImportBlock(t *testing.T) {
 }
 
 func TestTwinsInOneApplyAreRefused(t *testing.T) {
-	p := newProject(t)
+	p := newProject(t, sandbox.Options{OmitList: true}) // even without a list
 	assert.Contains(t, p.config(webhookWith("count = 3")).applyFails(), "exists already")
 	assert.Len(t, p.Webhooks(), 1)
 }
@@ -39,9 +40,37 @@ func TestGuardAllowsReplacement(t *testing.T) {
 	assert.True(t, p.verifies(p.state(webhookAddress).text("secret")))
 }
 
+func TestGuardLetsARenamedResourceThrough(t *testing.T) {
+	p := newProject(t)
+	p.config(webhookWith("")).apply()
+	p.config(strings.Replace(webhookWith(""), `"w"`, `"renamed"`, 1)).savePlan()
+	// The old webhook goes only after the guard has seen it in the list, and has read it once.
+	deleted := make(chan struct{})
+	p.Inject(sandbox.DeleteWebhook, 1, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		select {
+		case <-deleted:
+			next.ServeHTTP(w, r)
+		case <-r.Context().Done():
+		}
+	})
+	p.Inject(sandbox.ReadWebhook, 1, func(w http.ResponseWriter, r *http.Request, next http.Handler) { next.ServeHTTP(w, r) })
+	p.Inject(sandbox.ReadWebhook, 1, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		p.Admin("DELETE", r.URL.Path, "")
+		close(deleted)
+		next.ServeHTTP(w, r)
+	})
+	assert.Contains(t, p.apply(savedPlan), "1 added, 0 changed, 1 destroyed")
+	assert.Len(t, p.Webhooks(), 1)
+}
+
 func TestGuardDoesNotGuessWhenTheListFails(t *testing.T) {
 	p := newProject(t)
-	p.Inject(sandbox.ListWebhooks, sandbox.Always, sandbox.Status(503, ""))
-	assert.Contains(t, p.config(webhookWith("")).applyFails(), "Could not check for a duplicate")
-	assert.Empty(t, p.Webhooks())
+	p.register("https://other.example.com/")
+	oddRow := sandbox.EditReply(func(row sandbox.Object) { row["events"] = []byte("null") })
+	for _, fault := range []sandbox.Fault{sandbox.Status(503, ""), sandbox.ProxyPage(403), sandbox.ProxyPage(200), oddRow} {
+		p.Inject(sandbox.ListWebhooks, sandbox.Always, fault)
+		assert.Contains(t, p.config(webhookWith("")).applyFails(), "allow_duplicate = true skips this check")
+		p.ClearFaults()
+	}
+	assert.Len(t, p.Webhooks(), 1)
 }

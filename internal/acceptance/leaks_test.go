@@ -88,7 +88,7 @@ func TestTraceLogsAndDiagnosticsHoldNoCredential(t *testing.T) {
 func TestURLCredentialsStayOutOfDiagnosticsAndLogs(t *testing.T) {
 	p := newBuiltProject(t)
 	p.setenv("TF_LOG", "TRACE")
-	const secretURL = "https://deploy:hunter2pw@hooks.example.com/sursa?token=t0ps3cret"
+	const secretURL = "https://deploy:hunter2pw@hooks.example.com/services/p4tht0ken?token=t0ps3cret"
 	// Terraform prints arguments in the plan. With a saved plan, all that apply prints is ours.
 	applyFails := func(webhookURL string) string {
 		p.config(strings.Replace(webhookWith(""), hookURL, webhookURL, 1)).run("plan", "-out="+savedPlan)
@@ -99,13 +99,13 @@ func TestURLCredentialsStayOutOfDiagnosticsAndLogs(t *testing.T) {
 		fmt.Fprintf(w, `{"error":{"field":"url","message":"cannot reach %s with t0ps3cret"}}`, secretURL)
 	})
 	printed := applyFails(secretURL)
-	assert.Contains(t, printed, "cannot reach https://[redacted]@hooks.example.com/sursa?[redacted]")
+	assert.Contains(t, printed, "cannot reach https://[redacted]@hooks.example.com[redacted]?[redacted]")
 
 	p.register(secretURL)
 	printed += applyFails(secretURL)
 	printed += p.config(strings.Replace(webhookWith(""), hookURL, strings.Replace(secretURL, "https", "http", 1), 1)).fails("validate")
 	printed += p.config("data \"sursa_webhook\" \"w\" {\nurl = \"" + secretURL + "x\"\n}").fails("plan")
-	assertAbsent(t, "the output", printed, "hunter2pw", "t0ps3cret")
+	assertAbsent(t, "the output", printed, "hunter2pw", "t0ps3cret", "p4tht0ken")
 }
 
 func TestEncryptedSecretReachesTheReceiverAndNoFile(t *testing.T) {

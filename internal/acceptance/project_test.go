@@ -81,7 +81,7 @@ func newBuiltProject(t *testing.T) *project {
 func newBareProject(t *testing.T, options sandbox.Options) *project {
 	t.Parallel()
 	p := &project{t: t, world: newWorld(t, options)}
-	p.store = &secretStore{receiver: p.receiver}
+	p.store = &secretStore{world: p.world}
 	var err error
 	p.cli, err = devkit.NewCLI(cliPath, t.TempDir(), mirror, p.endpoint, p.APIKey())
 	require.NoError(t, err)
@@ -166,9 +166,9 @@ func (p *project) applyFails(args ...string) string {
 // planIsEmpty also checks that planning only reads.
 func (p *project) planIsEmpty() string {
 	p.t.Helper()
-	before := p.Webhooks()
+	before := p.writes.Load()
 	output := p.run("plan", "-detailed-exitcode")
-	require.Equal(p.t, before, p.Webhooks())
+	require.Equal(p.t, before, p.writes.Load())
 	return output
 }
 

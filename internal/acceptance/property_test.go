@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
 // Quick and repeatable by default. The command line overrides these.
@@ -166,11 +168,20 @@ func (m *machine) meddle(t *rapid.T) {
 		t.Skip("nothing to meddle with")
 	}
 	method, path, _ := strings.Cut(pick(t, "call", "POST /rotate-secret", "POST /revoke-previous-secret", "DELETE "), " ")
+	m.Advance(2 * time.Minute) // a person is never right behind an apply
 	m.admin(method, "/"+live[0].ID+path, "")
 }
 
+func omitRotateTimes(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	if r.Method == http.MethodPost {
+		omitTimes(w, r, next)
+	} else {
+		next.ServeHTTP(w, r)
+	}
+}
+
 var faults = map[string]sandbox.Fault{
-	"lose reply": sandbox.LoseReply, "cut body": sandbox.CutBody, "omit secret": omitSecret,
+	"lose reply": sandbox.LoseReply, "cut body": sandbox.CutBody, "omit secret": omitSecret, "omit times": omitRotateTimes,
 	"401": sandbox.Status(401, ""), "429": sandbox.Status(429, "2"), "500": sandbox.Status(500, ""),
 	"proxy 404": sandbox.ProxyPage(404), "proxy 200": sandbox.ProxyPage(200), "redirect": sandbox.Redirect("/"),
 }
@@ -212,6 +223,12 @@ func (m *machine) requireSound(s *slot) {
 	live := m.liveWebhooks(s)
 	require.Len(m.t, live, 1)
 	require.Equal(m.t, live[0].ID, s.webhook.values.text("id"))
+	require.Equal(m.t, s.webhookConfig.text("description"), live[0].Description)
+	require.Equal(m.t, sursa.CanonicalURL(s.webhookConfig.text("url")), sursa.CanonicalURL(live[0].URL))
+	require.True(m.t, s.webhookConfig["events"].Equal(stringSet(live[0].Events...)))
+	if s.hasRotation {
+		require.Equal(m.t, s.rotation.values.text("previous_secret_expires_at") != "", len(live[0].Secrets) == 2, "state knows whether an overlap is open")
+	}
 	secret := s.webhook.values.text("secret")
 	if encrypted := s.rotation.values.text("encrypted_secret"); encrypted != "" {
 		secret = decrypt(m.t, encrypted)

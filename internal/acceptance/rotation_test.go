@@ -199,6 +199,16 @@ func TestOutsideRotationIsHealed(t *testing.T) {
 	assert.Equal(t, "null", p.state(rotationAddress).text("previous_secret"), "we never held the outside secret")
 }
 
+func TestSavedPlanDoesNotRotateOverAnOutsideRotation(t *testing.T) {
+	p := newProject(t)
+	p.config(triggered("1")).apply()
+	p.config(triggered("2")).savePlan()
+	p.admin("POST", "/"+p.webhook().ID+"/rotate-secret", "")
+	assert.Contains(t, p.fails("apply", savedPlan), "rotated elsewhere since the plan")
+	assert.True(t, p.verifies(p.secret()))
+	assert.Contains(t, p.apply(), "cuts an overlap short")
+}
+
 func TestTwoRotationsOnOneWebhookAreNamedAsTheCause(t *testing.T) {
 	p := newProject(t)
 	p.config(rotationWith("")+`
@@ -255,6 +265,8 @@ func TestPlanWarnings(t *testing.T) {
 	output := p.config(rotationWith("")).apply()
 	assert.Contains(t, output, "must switch to it within the overlap of 24 hours")
 	assert.Contains(t, output, "cuts an overlap short")
+
+	assert.Contains(t, p.config(rotationWith("overlap_hours = 0.5")).fails("plan"), "0.5 is not a whole number from 0 to 168")
 
 	p.Advance(2 * day)
 	assert.NotContains(t, p.config(triggered("1")).run("plan"), "Warning")

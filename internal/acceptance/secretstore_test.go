@@ -35,8 +35,8 @@ func (p secretStoreProvider) Resources(context.Context) []func() resource.Resour
 
 // secretStore gives whatever is written to it to the receiver.
 type secretStore struct {
-	receiver *receiver
-	broken   atomic.Bool
+	world  *world
+	broken atomic.Bool
 }
 
 func (*secretStore) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
@@ -64,7 +64,8 @@ func (s *secretStore) put(ctx context.Context, config tfsdk.Config, plan tfsdk.P
 		diags.AddError("The secret store is down", "")
 		return
 	}
-	s.receiver.hold(cmp.Or(given.Plain.ValueString(), given.WriteOnly.ValueString()))
+	s.world.Advance(0) // a real hand-over also takes longer than a request in flight
+	s.world.receiver.hold(cmp.Or(given.Plain.ValueString(), given.WriteOnly.ValueString()))
 	state.Raw = plan.Raw
 }
 

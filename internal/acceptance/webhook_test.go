@@ -92,7 +92,7 @@ func TestOnlyAConfirmedDeletionChangesState(t *testing.T) {
 		{sandbox.AnyRoute, sandbox.Status(401, ""), "Check api_key or SURSA_API_KEY"},
 		{sandbox.AnyRoute, sandbox.Status(403, ""), "webhooks:manage"},
 		{sandbox.AnyRoute, sandbox.ProxyPage(404), "a proxy or a wrong endpoint"},
-		{sandbox.AnyRoute, sandbox.ProxyPage(200), "it is not JSON"},
+		{sandbox.AnyRoute, sandbox.ProxyPage(200), "answered 200 OK: the reply is not JSON"},
 		{sandbox.ReadWebhook, sandbox.Status(404, ""), "still has a delivery log"},
 	} {
 		p.Inject(c.route, sandbox.Always, c.fault)
@@ -108,6 +108,10 @@ func TestOnlyAConfirmedDeletionChangesState(t *testing.T) {
 	p.providerWith("")
 	p.Inject(sandbox.DeleteWebhook, 1, sandbox.Status(404, ""))
 	assert.Contains(t, p.applyFails("-destroy"), "still has a delivery log")
+	untouched()
+
+	p.Inject(sandbox.DeleteWebhook, 1, sandbox.ProxyPage(200))
+	assert.Contains(t, p.applyFails("-destroy"), "a proxy or a wrong endpoint")
 	untouched()
 }
 
@@ -168,6 +172,24 @@ func TestUpdateLeavesTheStatusAloneEvenIfItMovedSinceThePlan(t *testing.T) {
 	assert.Equal(t, "x", p.webhook().Description)
 	assert.Equal(t, "paused", p.webhook().Status)
 	assert.Contains(t, p.planIsEmpty(), "is paused")
+}
+
+func TestResumeFollowsTheUpdateAndIsTriedAgainIfItFails(t *testing.T) {
+	p := newProject(t)
+	config := webhookWith("resume_when_paused = true")
+	p.config(config).apply()
+	p.receiver.hold(p.webhook().Secrets[0])
+	p.pause()
+	p.Inject(sandbox.ResumeWebhook, 1, sandbox.Status(403, ""))
+	assert.Contains(t, p.config(strings.Replace(config, hookURL, hookURL+"/fixed", 1)).applyFails(), "Could not resume")
+	assert.Equal(t, hookURL+"/fixed", p.webhook().URL)
+	assert.Equal(t, "paused", p.state(webhookAddress).text("status"))
+
+	p.savePlan()
+	p.receiver.answer(http.StatusGone)
+	p.admin("POST", "/"+p.webhook().ID+"/resume", "")
+	p.Advance(0)
+	assert.Contains(t, p.apply(savedPlan), "was not resumed")
 }
 
 func TestDisabledWebhookWarnsAndIsNeverResumed(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -31,6 +32,7 @@ type world struct {
 	endpoint string
 	receiver *receiver
 	clock    *skippingClock
+	writes   atomic.Int64 // requests other than GET
 }
 
 func newWorld(t testing.TB, options sandbox.Options) *world {
@@ -47,7 +49,12 @@ func openWorld(t require.TestingT, options sandbox.Options) (w *world, closeAll 
 		options.Forward = forwardTo(receiving.URL)
 	}
 	w.Server = sandbox.New(options)
-	api := httptest.NewServer(w.Server)
+	api := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodGet {
+			w.writes.Add(1)
+		}
+		w.ServeHTTP(rw, r)
+	}))
 	w.endpoint, w.clock = api.URL, &skippingClock{sursa: w.Server}
 	return w, func() {
 		w.Close()

@@ -86,6 +86,14 @@ func TestEachCheckFailsWhenItsAssumptionIsBroken(t *testing.T) {
 	}
 }
 
+func TestWhatCannotBeCleanedUpIsReported(t *testing.T) {
+	for route, fault := range map[sandbox.Route]sandbox.Fault{sandbox.DeleteWebhook: sandbox.Status(404, ""), sandbox.CreateWebhook: sandbox.LoseReply} {
+		server := sandbox.New(sandbox.Options{})
+		server.Inject(route, sandbox.Always, fault)
+		assert.Equal(t, broken, verdicts(t, server, checks[:1])["clean-up"], route)
+	}
+}
+
 func TestLiveRunNeedsAReceiverAndAKey(t *testing.T) {
 	t.Setenv("SURSA_ENDPOINT", "http://127.0.0.1:1")
 	t.Setenv("SURSA_API_KEY", "")

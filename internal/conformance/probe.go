@@ -34,9 +34,10 @@ type result struct {
 // probe runs one check. Its first conclusion stands, and from then on it sends nothing.
 type probe struct {
 	target
-	ctx     context.Context
-	result  result
-	created []string // paths
+	ctx       context.Context
+	result    result
+	created   []string // paths
+	leftovers []string // what the user has to clean up
 }
 
 func runChecks(ctx context.Context, service target, checks []check) []result {
@@ -48,9 +49,14 @@ func runChecks(ctx context.Context, service target, checks []check) []result {
 		results = append(results, p.result)
 		for _, path := range p.created {
 			cleaner := &probe{target: service, ctx: context.WithoutCancel(ctx)}
-			if status := cleaner.send("DELETE", path, "", "").status; status/100 != 2 && status != http.StatusNotFound {
-				results = append(results, result{"clean-up", broken, "delete " + path + " by hand"})
+			cleaner.send("DELETE", path, "", "")
+			// Deleting is itself an assumption, so the documented call has to confirm it.
+			if cleaner.send("GET", path+"/deliveries", "", "").status != http.StatusNotFound {
+				p.leftovers = append(p.leftovers, "delete "+path+" by hand")
 			}
+		}
+		for _, note := range p.leftovers {
+			results = append(results, result{"clean-up", broken, note})
 		}
 	}
 	return results
@@ -130,7 +136,11 @@ const description = "terraform-provider-sursa conformance check; safe to delete"
 func (p *probe) tryCreate(webhookURL, key string) (got reply, path string) {
 	quotedURL, _ := json.Marshal(webhookURL)
 	body := fmt.Sprintf(`{"url":%s,"description":%q,"events":["card.published","card.updated"],"payload":"thin"}`, quotedURL, description)
+	concluded := p.result.verdict != ""
 	got = p.send("POST", "/v1/webhooks", body, key)
+	if !concluded && (got.status == 0 || got.status >= 500) && p.ctx.Err() == nil {
+		p.leftovers = append(p.leftovers, "a create got no clear answer: look for a webhook described as "+strconv.Quote(description))
+	}
 	if got.status/100 == 2 {
 		p.expect(got.body.is("id", identifier), "the reply to create has no id, so delete by hand the webhook described as %q", description)
 		if path = "/v1/webhooks/" + url.PathEscape(got.body.text("id")); got.body.is("id", identifier) && !slices.Contains(p.created, path) {

@@ -10,7 +10,7 @@ import (
 // Parse reads a Go duration that may start with days, such as "720h", "90d" or "1d12h".
 // It ignores spaces and letter case, and refuses negative spans.
 func Parse(text string) (time.Duration, error) {
-	invalid := fmt.Errorf(`%q is not a duration: write a number and a unit (s, m, h or d), such as "30s", "720h" or "90d"`, text)
+	invalid := fmt.Errorf(`%q is not a duration: write a number and a unit (ms, s, m, h or d), such as "30s" or "90d"`, text)
 	compact := strings.Join(strings.Fields(text), "")
 	if strings.HasSuffix(compact, "M") {
 		return 0, fmt.Errorf(`%q could mean minutes or months: write "m" for minutes, or a number of days such as "90d"`, text)

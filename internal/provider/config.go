@@ -8,11 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
@@ -25,10 +23,10 @@ const (
 )
 
 type config struct {
-	APIKey         types.String `tfsdk:"api_key"`
-	Endpoint       types.String `tfsdk:"endpoint"`
-	MaxRetries     types.Int64  `tfsdk:"max_retries"`
-	RequestTimeout types.String `tfsdk:"request_timeout"`
+	APIKey         types.String  `tfsdk:"api_key"`
+	Endpoint       types.String  `tfsdk:"endpoint"`
+	MaxRetries     types.Float64 `tfsdk:"max_retries"`
+	RequestTimeout types.String  `tfsdk:"request_timeout"`
 }
 
 func (*sursaProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
@@ -45,11 +43,11 @@ func (*sursaProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 					"A trailing `/` or `/v1` makes no difference. `http` is allowed only for loopback.",
 				Optional: true,
 			},
-			"max_retries": schema.Int64Attribute{
+			"max_retries": schema.Float64Attribute{
 				MarkdownDescription: "How often a call is repeated after a network error, a 408 or a 5xx, from 0 to 100. Defaults to 5. " +
 					"Waiting out a rate limit does not count; each call may spend 5 minutes on that.",
 				Optional:   true,
-				Validators: []validator.Int64{int64validator.Between(0, 100)},
+				Validators: kit.WholeNumber(0, 100),
 			},
 			"request_timeout": schema.StringAttribute{
 				MarkdownDescription: "How long one attempt may take. Defaults to `30s`.",
@@ -84,7 +82,7 @@ func (p *sursaProvider) Configure(ctx context.Context, req provider.ConfigureReq
 		Clock:      p.clock,
 	}
 	if !given.MaxRetries.IsNull() && !given.MaxRetries.IsUnknown() {
-		settings.MaxRetries = int(given.MaxRetries.ValueInt64())
+		settings.MaxRetries = int(given.MaxRetries.ValueFloat64())
 	}
 	if diags.HasError() || settings.APIKey == "" {
 		p.connection.Configure(nil, false)

@@ -35,6 +35,7 @@ func TestBadInputNamesTheField(t *testing.T) {
 		}
 		for _, c := range [][4]string{
 			{"PATCH", path, `{"events":[]}`, "events"},
+			{"PATCH", path, `{"events":["card.*"]}`, "events"},
 			{"PATCH", path, `{"payload":"fat"}`, "payload"},
 			{"POST", path + "/rotate-secret", `{"overlap_hours":169}`, "overlap_hours"},
 			{"POST", "/_sandbox/events", `{"type":"card published"}`, "type"},

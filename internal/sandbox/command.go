@@ -28,7 +28,8 @@ Flags:
 
 // Run is the sandbox subcommand. It serves until ctx ends.
 func Run(ctx context.Context, args []string, stdout io.Writer) error {
-	options := Options{Log: stdout, Forward: map[string]*url.URL{}}
+	// Ids differ from run to run, so that state from an earlier run cannot mistake a new webhook for its own.
+	options := Options{FirstID: time.Now().UnixMilli(), Log: stdout, Forward: map[string]*url.URL{}}
 	flags := flag.NewFlagSet("sandbox", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	listen := flags.String("listen", "127.0.0.1:8787", "the `address` to listen on")

@@ -77,8 +77,7 @@ func (s *Server) publish(given Event) wireEvent {
 	defer s.mu.Unlock()
 	e := s.newEvent(given)
 	for _, w := range s.webhooks {
-		subscribed := slices.ContainsFunc(w.events, func(pattern string) bool { return typeMatches(pattern, given.Type) })
-		if subscribed && w.status != statusDisabled {
+		if slices.Contains(w.events, given.Type) && w.status != statusDisabled {
 			e.deliveries = append(e.deliveries, s.addDelivery(w, e))
 		}
 	}
@@ -116,7 +115,7 @@ func (s *Server) publishEvent(c call) reply {
 		return invalid("", err.Error())
 	}
 	given.Type = strings.TrimSpace(given.Type)
-	if !eventName.MatchString(given.Type) || strings.Contains(given.Type, "*") {
+	if !eventName.MatchString(given.Type) {
 		return invalid("type", notAnEventName(given.Type))
 	}
 	var object struct {

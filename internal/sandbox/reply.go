@@ -21,7 +21,10 @@ func (c call) decode(into any) error {
 	}
 	decoder := json.NewDecoder(bytes.NewReader(c.body))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(into); err != nil {
+	err := decoder.Decode(into)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		return fmt.Errorf("%s takes a value of type %s, not this %s", wrong.Field, wrong.Type, wrong.Value)
+	} else if err != nil {
 		return fmt.Errorf("the body is not the JSON object that this call takes: %w", err)
 	}
 	if decoder.More() {

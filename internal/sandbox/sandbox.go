@@ -9,6 +9,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"io"
@@ -29,6 +30,8 @@ type Options struct {
 	RateLimit int                 // API requests per second; 0 is unlimited
 	Log       io.Writer           // gets a line per delivery attempt
 	Transport http.RoundTripper   // carries forwarded deliveries
+
+	FirstID int64 // ids count up from here; 1001 if zero
 
 	// The variations that the API assumptions leave open.
 	StringIDs          bool
@@ -74,7 +77,7 @@ func New(options Options) *Server {
 		options:     options,
 		log:         log.New(options.Log, "", 0),
 		limiter:     rate.NewLimiter(rate.Inf, 0),
-		lastSerial:  1000,
+		lastSerial:  cmp.Or(options.FirstID, 1001) - 1,
 		webhookByID: map[string]*webhook{},
 		feed:        feed{byID: map[string]*event{}, budget: feedBudgetBytes},
 	}

@@ -38,7 +38,7 @@ type settings struct {
 type wireID string
 
 func (id wireID) MarshalJSON() ([]byte, error) {
-	if _, err := strconv.Atoi(string(id)); err == nil {
+	if _, err := strconv.ParseInt(string(id), 10, 64); err == nil {
 		return []byte(id), nil
 	}
 	return []byte(strconv.Quote(string(id))), nil
@@ -71,7 +71,7 @@ func (s *Server) showWebhook(w *webhook) *wireWebhook {
 	}
 }
 
-var eventName = regexp.MustCompile(`^[a-z0-9_*-]+(\.[a-z0-9_*-]+)*$`)
+var eventName = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
 
 // patched returns the settings with the fields of the call's body, or a refusal.
 func (s settings) patched(c call) (settings, *reply) {
@@ -121,7 +121,7 @@ func (s settings) refusal() *reply {
 }
 
 func notAnEventName(name string) string {
-	return fmt.Sprintf("%q is not an event type: types are lower-case words joined by dots, such as card.published", name)
+	return fmt.Sprintf("%q is not an event type: types are lower-case words joined by dots, such as card.published; Sursa documents patterns only for reading the feed", name)
 }
 
 func (s *Server) createWebhook(c call) reply {

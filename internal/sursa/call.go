@@ -20,6 +20,9 @@ func ParseID(text string) (ID, error) {
 	if strings.Trim(id, "./") == "" {
 		return "", fmt.Errorf("%q is not an id", text)
 	}
+	if strings.Contains(id, "://") {
+		return "", errors.New("this takes an id, not a URL")
+	}
 	return ID(id), nil
 }
 
@@ -39,7 +42,7 @@ type call struct {
 	method, path string
 	query        url.Values
 	body         []byte
-	assumption   string   // the one that gives the reply its shape
+	assumption   string   // the one that gives the reply its shape; empty if that is documented
 	key          string   // the idempotency key; random if empty
 	showsSecret  bool     // the reply cannot be had again, so an interrupt must not drop it
 	private      []string // text in the body that messages must not repeat
@@ -84,7 +87,7 @@ func decode[T shape](c *Client, call call, body []byte) (T, error) {
 		return value, nil
 	}
 	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
-		err = errors.New("it is not JSON, so a proxy or a wrong endpoint may have answered")
+		err = errors.New("it is empty")
 	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		err = fmt.Errorf("it has an unexpected %s at .%s", wrong.Value, wrong.Field)
 	}

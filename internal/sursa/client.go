@@ -61,10 +61,12 @@ func ParseEndpoint(text string) (string, error) {
 	parsed, err := url.Parse(strings.TrimSpace(text))
 	switch {
 	case err != nil || parsed.Hostname() == "" || parsed.Scheme != "https" && parsed.Scheme != "http":
-		return "", errors.New("it must be a URL such as " + DefaultEndpoint)
+		return "", errors.New("it must be a URL with its scheme, such as " + DefaultEndpoint + " or http://127.0.0.1:8787")
+	case strings.Contains(strings.ToLower(parsed.Path), "/v1/webhook"):
+		return "", errors.New("it must be the API's base URL, without /v1/webhooks")
 	case parsed.User != nil || parsed.RawQuery != "" || parsed.Fragment != "":
 		return "", errors.New("it must not have user info, a query or a fragment")
-	case parsed.Scheme == "http" && !IsLoopback(parsed.Hostname()):
+	case parsed.Scheme == "http" && !isLoopback(parsed.Hostname()):
 		return "", errors.New("it must use https: http would expose the API key, and is allowed only for loopback")
 	}
 	path := strings.TrimRight(parsed.EscapedPath(), "/")
@@ -74,8 +76,7 @@ func ParseEndpoint(text string) (string, error) {
 	return parsed.Scheme + "://" + parsed.Host + path, nil
 }
 
-// IsLoopback tells whether a host name or address means this machine.
-func IsLoopback(host string) bool {
+func isLoopback(host string) bool {
 	address, err := netip.ParseAddr(host)
 	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
 }

@@ -189,7 +189,7 @@ func TestEndlessReplyIsCutOff(t *testing.T) {
 
 func TestRepliesThatDoNotFitNameTheAssumption(t *testing.T) {
 	for body, problem := range map[string]string{
-		"\x00\xffnot json":       "it is not JSON",
+		"":                       "it is empty",
 		`{"data":{"id":1}}`:      "id is missing",
 		`[]`:                     "unexpected array",
 		`{"id":1,"events":"a"}`:  "unexpected string",
@@ -201,6 +201,14 @@ func TestRepliesThatDoNotFitNameTheAssumption(t *testing.T) {
 		require.ErrorContains(t, err, `GET /v1/webhooks/1 does not fit the API assumption "read"`)
 		require.ErrorContains(t, err, problem)
 	}
+}
+
+func TestBytesThatAreNotJSONAreNotQuoted(t *testing.T) {
+	f := newFixture(t, 1)
+	f.Inject(sandbox.AnyRoute, 1, answer(200, "\x00\xffgarbage"))
+	err := f.client.DeleteWebhook(t.Context(), f.ids[0])
+	require.ErrorContains(t, err, "the reply is not JSON")
+	assert.NotContains(t, err.Error(), "garbage")
 }
 
 func TestIDsStayText(t *testing.T) {

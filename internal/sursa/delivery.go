@@ -53,7 +53,7 @@ type DeliveryFilter struct {
 
 // Deliveries lists a webhook's deliveries, newest first. The API has no filters for them.
 func (c *Client) Deliveries(ctx context.Context, id ID, filter DeliveryFilter) (Listing[Delivery], error) {
-	return newPager[Delivery](c, deliveriesPath(id), url.Values{}).collect(ctx, selection[Delivery]{
+	return newPager[Delivery](c, deliveriesPath(id), "delivery-object", url.Values{}).collect(ctx, selection[Delivery]{
 		limit: filter.Limit,
 		keep: func(d Delivery) bool {
 			return (filter.Status == "" || strings.EqualFold(filter.Status, d.Status)) &&

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"sync"
@@ -32,7 +33,7 @@ type directory struct {
 }
 
 func (d *directory) init(c *Client) {
-	d.client, d.pager = c, newPager[Webhook](c, webhooksPath, url.Values{})
+	d.client, d.pager = c, newPager[Webhook](c, webhooksPath, "webhook-object", url.Values{})
 	d.known, d.byURL, d.written, d.asked = map[ID]Webhook{}, map[string]map[ID]bool{}, map[ID]bool{}, map[ID]bool{}
 }
 
@@ -118,20 +119,25 @@ func (d *directory) fetchPage(ctx context.Context) <-chan struct{} {
 	return d.fetching
 }
 
-// readPage concludes that there is no list only if it fails twice while the documented feed
-// works in between. A proxy's passing error must not switch the duplicate check off.
+// readPage concludes that there is no list only if its first page is refused twice while the
+// documented feed works in between, because that conclusion switches the duplicate check off.
 func (d *directory) readPage(ctx context.Context) ([]Webhook, error) {
 	rows, err := d.pager.next(ctx)
-	if IsFinal(err) {
-		if d.client.probe(ctx, eventsPath) != nil {
-			return nil, err
-		}
-		rows, err = d.pager.next(ctx)
+	if len(d.pager.seen) > 0 || !isNotOffered(err) || d.client.probe(ctx, eventsPath) != nil {
+		return rows, err
 	}
-	if IsFinal(err) || errors.Is(err, ErrTooManyRows) {
+	if rows, err = d.pager.next(ctx); isNotOffered(err) {
 		err = fmt.Errorf("%w: %w", ErrNoList, err)
 	}
 	return rows, err
+}
+
+func isNotOffered(err error) bool {
+	if reply, ok := errors.AsType[*APIError](err); ok {
+		return reply.Status == http.StatusNotFound || reply.Status == http.StatusMethodNotAllowed || reply.Status == http.StatusNotImplemented
+	}
+	misfit, ok := errors.AsType[*ShapeError](err)
+	return ok && misfit.Assumption == pagingAssumption
 }
 
 func (d *directory) index(id ID, webhookURL string) {
@@ -163,11 +169,12 @@ func (c *Client) HasWritten(id ID) bool {
 var ErrNoList = errors.New("webhooks cannot be listed")
 
 // WebhooksByURL returns the webhooks with a URL, in any equivalent spelling. It shares the list too.
+// With [ErrNoList] it still returns those that this client wrote.
 func (c *Client) WebhooksByURL(ctx context.Context, webhookURL string) ([]Webhook, error) {
 	canonical := CanonicalURL(webhookURL)
-	ids, err := c.directory.idsAt(ctx, canonical)
-	if err != nil {
-		return nil, err
+	ids, listErr := c.directory.idsAt(ctx, canonical)
+	if listErr != nil && !errors.Is(listErr, ErrNoList) {
+		return nil, listErr
 	}
 	var found []Webhook
 	for _, id := range ids {
@@ -179,7 +186,7 @@ func (c *Client) WebhooksByURL(ctx context.Context, webhookURL string) ([]Webhoo
 			found = append(found, webhook)
 		}
 	}
-	return found, nil
+	return found, listErr
 }
 
 func (d *directory) idsAt(ctx context.Context, canonicalURL string) ([]ID, error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -15,7 +16,7 @@ var (
 	ErrInDoubt = errors.New("the request may have taken effect")
 )
 
-// APIError is a reply whose status is not 2xx. Its text is free of secrets.
+// APIError is a reply that is not 2xx, or not JSON. Its text is free of secrets.
 type APIError struct {
 	Call      string
 	Status    int
@@ -62,10 +63,11 @@ func IsNotFound(err error) bool {
 	return ok && e.Status == http.StatusNotFound && e.isJSON
 }
 
-// IsFinal tells whether repeating a call as it is would fail in the same way.
-func IsFinal(err error) bool {
+// IsRejected tells whether Sursa itself will never give what a request asks for,
+// as opposed to trouble with the key, the network or a proxy.
+func IsRejected(err error) bool {
 	if e, ok := errors.AsType[*APIError](err); ok {
-		return !e.isTransient()
+		return e.isJSON && !e.IsTransient() && slices.Contains([]int{http.StatusBadRequest, http.StatusConflict, http.StatusUnprocessableEntity}, e.Status)
 	}
 	_, misfit := errors.AsType[*ShapeError](err)
 	return misfit
@@ -75,5 +77,8 @@ func IsFinal(err error) bool {
 type ShapeError struct{ Call, Assumption, Problem string }
 
 func (e *ShapeError) Error() string {
+	if e.Assumption == "" {
+		return fmt.Sprintf("the reply to %s is not as Sursa documents it: %s", e.Call, e.Problem)
+	}
 	return fmt.Sprintf("the reply to %s does not fit the API assumption %q: %s", e.Call, e.Assumption, e.Problem)
 }

@@ -54,11 +54,6 @@ func (p TypePattern) matches(eventType string) bool {
 	return p == "" || matched
 }
 
-// overlaps also allows for a subscription that is itself a pattern.
-func (p TypePattern) overlaps(subscription string) bool {
-	return p.matches(subscription) || TypePattern(subscription).matches(string(p))
-}
-
 // isDocumented tells whether the feed is known to take the pattern: a whole type, or a prefix such as card.*.
 func (p TypePattern) isDocumented() bool {
 	return p != "" && !strings.Contains(strings.TrimSuffix(string(p), ".*"), "*")
@@ -80,7 +75,7 @@ func (c *Client) Events(ctx context.Context, filter EventFilter) (Listing[Event]
 	if !filter.CreatedSince.IsZero() {
 		query.Set("created_since", filter.CreatedSince.UTC().Format(time.RFC3339))
 	}
-	return newPager[Event](c, eventsPath, query).collect(ctx, selection[Event]{
+	return newPager[Event](c, eventsPath, "", query).collect(ctx, selection[Event]{
 		limit: filter.Limit,
 		keep:  func(e Event) bool { return filter.Type.matches(e.Type) && !e.CreatedAt.Before(filter.CreatedSince) },
 	})
@@ -88,5 +83,5 @@ func (c *Client) Events(ctx context.Context, filter EventFilter) (Listing[Event]
 
 // Event reads one event.
 func (c *Client) Event(ctx context.Context, id ID) (Event, error) {
-	return fetch[Event](ctx, c, call{method: http.MethodGet, path: eventsPath + "/" + id.escaped(), assumption: "read"})
+	return fetch[Event](ctx, c, call{method: http.MethodGet, path: eventsPath + "/" + id.escaped()})
 }

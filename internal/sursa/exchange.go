@@ -1,8 +1,10 @@
 package sursa
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -123,9 +125,12 @@ func (ex *exchange) RoundTrip(request *http.Request) (*http.Response, error) {
 		ex.interrupted(ctx.Err())
 	case err != nil && attempt.Err() != nil:
 		ex.err = fmt.Errorf("%s got no complete answer within the request timeout of %s", ex.call, config.Timeout)
+	case err != nil && ex.written.Load() == 0:
+		ex.err = fmt.Errorf("%s could not reach %s, so check the endpoint and the network: %s", ex.call, config.Endpoint, ex.client.scrub(err.Error()))
 	case err != nil:
 		ex.err = fmt.Errorf("%s failed: %s", ex.call, ex.client.scrub(err.Error()))
-	case response.StatusCode/100 != 2:
+	// A proxy's login page comes with a 200, and must not pass for a delete or a revocation.
+	case response.StatusCode/100 != 2, len(bytes.TrimSpace(ex.body)) > 0 && !json.Valid(ex.body):
 		ex.err = ex.client.apiError(ex.call, response, ex.body)
 	default:
 		ex.err = nil

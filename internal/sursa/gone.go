@@ -36,6 +36,6 @@ type anyObject struct{}
 func (anyObject) check() error { return nil }
 
 func (c *Client) probe(ctx context.Context, path string) error {
-	_, err := fetch[anyObject](ctx, c, call{method: http.MethodGet, path: path, query: url.Values{"limit": {"1"}}, assumption: "paging"})
+	_, err := fetch[anyObject](ctx, c, call{method: http.MethodGet, path: path, query: url.Values{"limit": {"1"}}, assumption: pagingAssumption})
 	return err
 }

@@ -2,6 +2,7 @@ package sursa
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -23,17 +24,14 @@ type row interface {
 	rowID() ID
 }
 
-type page[T row] struct {
-	Data       []T              `json:"data"`
-	NextCursor Nullable[string] `json:"next_cursor"`
+const pagingAssumption = "paging"
+
+type page struct {
+	Data       []json.RawMessage `json:"data"`
+	NextCursor Nullable[string]  `json:"next_cursor"`
 }
 
-func (p page[T]) check() error {
-	for _, row := range p.Data {
-		if err := row.check(); err != nil {
-			return fmt.Errorf("in a row, %w", err)
-		}
-	}
+func (p page) check() error {
 	if p.NextCursor.Set && p.NextCursor.Value == "" {
 		return errors.New("next_cursor is empty instead of null")
 	}
@@ -42,15 +40,20 @@ func (p page[T]) check() error {
 
 // pager reads a list one page at a time.
 type pager[T row] struct {
-	client *Client
-	call   call
-	seen   map[ID]bool
-	done   bool
+	client  *Client
+	call    call
+	rowCall call // the same, with the assumption about its rows
+	seen    map[ID]bool
+	done    bool
 }
 
-func newPager[T row](c *Client, path string, filters url.Values) *pager[T] {
+func newPager[T row](c *Client, path, rowAssumption string, filters url.Values) *pager[T] {
 	filters.Set("limit", strconv.Itoa(pageSize))
-	return &pager[T]{client: c, seen: map[ID]bool{}, call: call{method: http.MethodGet, path: path, query: filters, assumption: "paging"}}
+	return &pager[T]{
+		client: c, seen: map[ID]bool{},
+		call:    call{method: http.MethodGet, path: path, query: filters, assumption: pagingAssumption},
+		rowCall: call{method: http.MethodGet, path: path, assumption: rowAssumption},
+	}
 }
 
 // next returns the next page's rows, less any that an earlier page had.
@@ -58,19 +61,23 @@ func (p *pager[T]) next(ctx context.Context) ([]T, error) {
 	if len(p.seen) >= MaxRows {
 		return nil, ErrTooManyRows
 	}
-	got, err := fetch[page[T]](ctx, p.client, p.call)
+	got, err := fetch[page](ctx, p.client, p.call)
 	if err != nil {
 		return nil, err
 	}
-	fresh := got.Data[:0]
-	for _, row := range got.Data {
+	var fresh []T
+	for _, raw := range got.Data {
+		row, err := decode[T](p.client, p.rowCall, raw)
+		if err != nil {
+			return nil, err
+		}
 		if !p.seen[row.rowID()] {
 			p.seen[row.rowID()] = true
 			fresh = append(fresh, row)
 		}
 	}
-	if got.NextCursor.Set && len(fresh) == 0 {
-		return nil, p.client.misfit(p.call, errors.New("a page promises more but has no new rows"))
+	if len(fresh) == 0 && (got.NextCursor.Set || len(got.Data) > 0) {
+		return nil, p.client.misfit(p.call, errors.New("a page has no new rows"))
 	}
 	p.call.query.Set("cursor", got.NextCursor.Value)
 	p.done = !got.NextCursor.Set

@@ -22,13 +22,23 @@ func eventJSON(id int64) string {
 func TestPagingThatMakesNoSenseIsAnError(t *testing.T) {
 	for _, body := range []string{
 		`{"data":[]}`, `{"next_cursor":null}`, `{"data":null,"next_cursor":null}`, `[]`, `{"data":[],"next_cursor":"c"}`,
-		`{"data":[` + eventJSON(1) + `],"next_cursor":"again"}`, `{"data":[` + eventJSON(1) + `],"next_cursor":""}`, `{"data":[{}],"next_cursor":null}`,
+		`{"data":[` + eventJSON(1) + `],"next_cursor":"again"}`, `{"data":[` + eventJSON(1) + `],"next_cursor":""}`,
 	} {
 		f := newFixture(t, 0)
 		f.Inject(sandbox.AnyRoute, sandbox.Always, answer(200, body))
 		found, err := f.client.Events(t.Context(), sursa.EventFilter{})
 		require.ErrorContains(t, err, `assumption "paging"`, body)
 		assert.Empty(t, found.Rows)
+	}
+}
+
+func TestALastPageOfRepeatsOrABadRowIsAnError(t *testing.T) {
+	for row, want := range map[string]string{eventJSON(1): "a page has no new rows", "{}": "not as Sursa documents it: id is missing"} {
+		f := newFixture(t, 0)
+		f.Inject(sandbox.AnyRoute, 1, answer(200, `{"data":[`+eventJSON(1)+`],"next_cursor":"c"}`))
+		f.Inject(sandbox.AnyRoute, 1, answer(200, `{"data":[`+row+`],"next_cursor":null}`))
+		_, err := f.client.Events(t.Context(), sursa.EventFilter{})
+		require.ErrorContains(t, err, want)
 	}
 }
 

@@ -21,7 +21,7 @@ func TestParseEndpoint(t *testing.T) {
 		require.NoError(t, err, text)
 		assert.Equal(t, want, got)
 	}
-	for _, text := range []string{"api.example.com", "http://api.example.com", "http://127.0.0.1.example.com", "https://u:p@a.example.com", "https://a.example.com?k=1", "ftp://localhost"} {
+	for _, text := range []string{"api.example.com", "http://api.example.com", "http://127.0.0.1.example.com", "https://u:p@a.example.com", "https://a.example.com?k=1", "ftp://localhost", "https://a.example.com/v1/webhooks"} {
 		_, err := sursa.ParseEndpoint(text)
 		assert.Error(t, err, text)
 	}
@@ -50,6 +50,10 @@ func TestCheckWebhookURL(t *testing.T) {
 	} {
 		assert.Error(t, sursa.CheckWebhookURL(text), text)
 	}
+}
+
+func TestHideURLCredentials(t *testing.T) {
+	assert.Equal(t, "to https://[redacted]@a.example.com/x?[redacted] failed", sursa.HideURLCredentials(`to https://u:p@ss@a.example.com/x?f={"a":1}&token=t failed`))
 }
 
 func TestCanonicalURL(t *testing.T) {

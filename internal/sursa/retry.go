@@ -29,7 +29,7 @@ func (ex *exchange) shouldRetry(ctx context.Context, response *http.Response, tr
 	if answered && reply.isRefusal() {
 		ex.refused++
 	}
-	if answered && !reply.isTransient() || isPermanent(transportErr) {
+	if answered && !reply.IsTransient() || isPermanent(transportErr) {
 		return false
 	}
 	rateLimited := answered && reply.Status == http.StatusTooManyRequests
@@ -60,16 +60,18 @@ func (ex *exchange) shouldRetry(ctx context.Context, response *http.Response, tr
 
 func (e *APIError) inProgress() bool { return e.Code == "idempotency_in_progress" }
 
-func (e *APIError) isTransient() bool {
+// IsTransient tells whether the call is worth repeating.
+func (e *APIError) IsTransient() bool {
 	return e.Status == http.StatusRequestTimeout || e.Status == http.StatusTooManyRequests ||
 		e.Status >= 500 && e.Status != http.StatusNotImplemented || e.inProgress()
 }
 
-func (e *APIError) isRefusal() bool { return e.Status < 500 && !e.inProgress() }
+func (e *APIError) isRefusal() bool { return e.Status >= 300 && e.Status < 500 && !e.inProgress() }
 
 func isPermanent(transportErr error) bool {
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](transportErr)
-	return badCertificate || errors.Is(transportErr, errReplyTooLarge)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](transportErr)
+	return badCertificate || notTLS || errors.Is(transportErr, errReplyTooLarge)
 }
 
 // nextWait follows Retry-After if the reply has one, and otherwise backs off. Both get jitter.

@@ -15,7 +15,7 @@ var (
 	signingSecret = regexp.MustCompile(`whsec_[\w+/=%-]+`)
 	bareSecret    = regexp.MustCompile(`[\w+/=-]{40,}`) // longer than any id
 	urlUserInfo   = regexp.MustCompile(`//[^\s/]*@`)
-	urlQuery      = regexp.MustCompile(`\?[^\s"]+`)
+	urlQuery      = regexp.MustCompile(`\?\S+`)
 )
 
 // scrub makes text from the server fit for a diagnostic or a log, since a server may echo anything.
@@ -47,6 +47,9 @@ func urlCredentials(text string) []string {
 	}
 	password, _ := parsed.User.Password()
 	words := []string{password, parsed.User.Username(), parsed.RawQuery}
+	if len(parsed.Path) >= 16 { // long enough to hold a token
+		words = append(words, parsed.Path)
+	}
 	for _, values := range parsed.Query() {
 		words = append(words, values...)
 	}

@@ -53,6 +53,9 @@ func (c *Client) RotateSecret(ctx context.Context, id ID, overlapHours int64, ke
 	// From here on nothing may fail: the times have fallbacks, and the secret has none.
 	var times RotationTimes
 	if json.Unmarshal(body, &times) != nil || !times.RotatedAt.Set {
+		// Briefly, since the secret is not saved yet.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+		defer cancel()
 		webhook, _ := c.Webhook(ctx, id)
 		times = webhook.RotationTimes
 	}

@@ -178,10 +178,10 @@ type WebhookFilter struct {
 
 // Webhooks lists webhooks afresh.
 func (c *Client) Webhooks(ctx context.Context, filter WebhookFilter) ([]Webhook, error) {
-	found, err := newPager[Webhook](c, webhooksPath, url.Values{}).collect(ctx, selection[Webhook]{
+	found, err := newPager[Webhook](c, webhooksPath, "webhook-object", url.Values{}).collect(ctx, selection[Webhook]{
 		keep: func(w Webhook) bool {
 			return (filter.Status == "" || strings.EqualFold(filter.Status, w.Status)) &&
-				(filter.Event == "" || slices.ContainsFunc(w.Events, filter.Event.overlaps))
+				(filter.Event == "" || slices.ContainsFunc(w.Events, filter.Event.matches))
 		},
 	})
 	return found.Rows, err

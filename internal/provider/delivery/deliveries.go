@@ -87,7 +87,7 @@ func (d deliveries) Read(ctx context.Context, req datasource.ReadRequest, resp *
 	}
 	found, err := client.Deliveries(ctx, id, filter)
 	if err != nil {
-		diags.Append(kit.LookupFailure("Could not read the deliveries of webhook "+string(id), err, "webhook_id"))
+		diags.Append(kit.LookupFailure("Could not read the deliveries of webhook "+string(id), withNarrowing(err), "webhook_id"))
 		return
 	}
 	setResults(req, resp, row{"deliveries": deliveryRows(found.Rows), "truncated": boolean(found.Truncated)})

@@ -71,7 +71,7 @@ func (d events) Read(ctx context.Context, req datasource.ReadRequest, resp *data
 	}
 	found, err := client.Events(ctx, filter)
 	if err != nil {
-		diags.Append(kit.Failure("Could not read the event feed", err, "type", "created_since"))
+		diags.Append(kit.Failure("Could not read the event feed", withNarrowing(err), "type", "created_since"))
 		return
 	}
 	setResults(req, resp, row{"events": eventRows(found.Rows), "truncated": boolean(found.Truncated)})

@@ -2,13 +2,13 @@
 package delivery
 
 import (
+	"errors"
+	"fmt"
 	"maps"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
@@ -19,24 +19,32 @@ const typeFilterDescription = "Only this event type, or those that match a patte
 
 // window is how much of a long list a data source reads.
 type window struct {
-	CreatedSince types.String `tfsdk:"created_since"`
-	Limit        types.Int64  `tfsdk:"limit"`
-	Truncated    types.Bool   `tfsdk:"truncated"`
+	CreatedSince types.String  `tfsdk:"created_since"`
+	Limit        types.Float64 `tfsdk:"limit"`
+	Truncated    types.Bool    `tfsdk:"truncated"`
 }
 
 func (w window) since(diags *diag.Diagnostics) time.Time {
 	return kit.Time.Read("created_since", w.CreatedSince, diags)
 }
 
-func (w window) limit() int { return int(w.Limit.ValueInt64()) }
+func (w window) limit() int { return int(w.Limit.ValueFloat64()) }
+
+// withNarrowing adds to an error that a list is too long how to shorten it.
+func withNarrowing(err error) error {
+	if errors.Is(err, sursa.ErrTooManyRows) {
+		return fmt.Errorf("%w: narrow the search with created_since, or set limit", err)
+	}
+	return err
+}
 
 func withWindow(attributes map[string]schema.Attribute) map[string]schema.Attribute {
 	maps.Copy(attributes, map[string]schema.Attribute{
 		"created_since": kit.Filter("Only those created at or after this RFC 3339 time. A plain date means midnight UTC.", kit.Time),
-		"limit": schema.Int64Attribute{
+		"limit": schema.Float64Attribute{
 			MarkdownDescription: "The most to return. Without it the result is complete, and having to read more than 50,000 rows is an error.",
 			Optional:            true,
-			Validators:          []validator.Int64{int64validator.Between(1, sursa.MaxRows)},
+			Validators:          kit.WholeNumber(1, sursa.MaxRows),
 		},
 		"truncated": schema.BoolAttribute{MarkdownDescription: "Whether `limit` left matches out.", Computed: true},
 	})

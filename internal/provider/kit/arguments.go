@@ -3,6 +3,7 @@ package kit
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -61,6 +62,35 @@ func OneOf(keywords ...string) Parser[string] {
 
 // Keyword returns the usual spelling of a keyword.
 func Keyword(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
+
+// WholeNumber validates a count. Such arguments are floats, because for an integer the
+// framework answers 0.5 with an error that blames the provider.
+func WholeNumber(lowest, highest float64) []validator.Float64 {
+	return []validator.Float64{wholeNumber{lowest: lowest, highest: highest}}
+}
+
+type wholeNumber struct {
+	Undescribed
+	lowest, highest float64
+}
+
+func (w wholeNumber) ValidateFloat64(_ context.Context, req validator.Float64Request, resp *validator.Float64Response) {
+	if req.ConfigValue.IsNull() || req.ConfigValue.IsUnknown() {
+		return
+	}
+	if n := req.ConfigValue.ValueFloat64(); n != math.Trunc(n) || n < w.lowest || n > w.highest {
+		resp.Diagnostics.AddAttributeError(req.Path, "Invalid "+req.Path.String(), fmt.Sprintf("%v is not a whole number from %v to %v.", n, w.lowest, w.highest))
+	}
+}
+
+// Undescribed completes a validator that, like a [Parser], needs no description.
+type Undescribed struct{}
+
+// Description is empty.
+func (Undescribed) Description(context.Context) string { return "" }
+
+// MarkdownDescription is empty.
+func (Undescribed) MarkdownDescription(context.Context) string { return "" }
 
 // KnownStrings returns the elements of a collection of strings, less those that are null or unknown.
 func KnownStrings(elements []attr.Value) []string {

@@ -41,9 +41,6 @@ func adviceFor(err error) string {
 	if _, ok := errors.AsType[*sursa.ShapeError](err); ok {
 		return `If the endpoint is right, please report this. The guide "Documented and assumed API" explains the assumption.`
 	}
-	if errors.Is(err, sursa.ErrTooManyRows) {
-		return "Narrow the search with created_since, or set limit."
-	}
 	reply, ok := errors.AsType[*sursa.APIError](err)
 	switch {
 	case !ok:
@@ -52,7 +49,7 @@ func adviceFor(err error) string {
 		return "Check api_key or SURSA_API_KEY, and that the key belongs to this endpoint."
 	case reply.Status == http.StatusForbidden:
 		return "The API key needs the admin role and the webhooks:manage scope."
-	case !sursa.IsFinal(err):
+	case reply.IsTransient():
 		return "This is usually temporary. Try again later."
 	}
 	return ""

@@ -82,7 +82,7 @@ func trimLines(text string) io.Reader {
 	return strings.NewReader(strings.Join(lines, "\n"))
 }
 
-type recipientsValidator struct{ kit.Parser[string] }
+type recipientsValidator struct{ kit.Undescribed }
 
 // ValidateSet points at no attribute, because Terraform would print its line, and that may hold a private key.
 func (recipientsValidator) ValidateSet(_ context.Context, req validator.SetRequest, resp *validator.SetResponse) {

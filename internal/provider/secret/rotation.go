@@ -4,9 +4,7 @@ package secret
 import (
 	"context"
 	"errors"
-	"time"
 
-	"github.com/google/uuid"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -14,15 +12,6 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
-
-// attempt is a rotation whose reply never arrived. Repeating its idempotency key collects its
-// secret, whereas a new rotation would end the secret that receivers hold.
-type attempt struct {
-	Key          string `json:"key"`
-	OverlapHours int64  `json:"overlap_hours"`
-}
-
-const unanswered kit.PrivateKey[attempt] = "unanswered_rotation"
 
 type rotationResource struct{ connection *kit.Connection }
 
@@ -40,7 +29,7 @@ func (r rotationResource) Create(ctx context.Context, req resource.CreateRequest
 		return
 	}
 	err := plan.renew(rotation{}, func() (sursa.Rotation, error) {
-		return client.RotateSecret(ctx, plan.webhookID(), plan.OverlapHours.ValueInt64(), "")
+		return client.RotateSecret(ctx, plan.webhookID(), plan.overlapHours(), "")
 	})
 	if err != nil {
 		diags.Append(rotationFailure(plan, err))
@@ -63,7 +52,7 @@ func (r rotationResource) Read(ctx context.Context, req resource.ReadRequest, re
 	case err != nil:
 		diags.Append(kit.Failure("Could not read webhook "+string(state.webhookID()), err))
 	default:
-		state.observe(webhook.RotationTimes, unanswered.Get(ctx, req.Private, diags).Key != "", client.Now())
+		state.observe(webhook.RotationTimes, unanswered.Get(ctx, req.Private, diags).exists(), client.Now())
 		diags.Append(resp.State.Set(ctx, state)...)
 	}
 }
@@ -87,8 +76,14 @@ func (r rotationResource) Update(ctx context.Context, req resource.UpdateRequest
 	}
 
 	if decide(plan, state, client.Now()) == mustRotate {
-		state.observe(live.RotationTimes, pending.Key != "", client.Now())
-		err := plan.renew(state, func() (sursa.Rotation, error) { return collectOrRotate(ctx, client, plan, live, &pending) })
+		foreseen := state.isSuperseded() || pending.exists()
+		if state.observe(live.RotationTimes, pending.exists(), client.Now()); state.isSuperseded() && !foreseen {
+			diags.AddError("The secret of webhook "+string(state.webhookID())+" was rotated elsewhere since the plan",
+				"Rotating again could end the secret that the receivers hold, which the plan did not show, so nothing was rotated. "+
+					"Plan and apply again, with refresh on.")
+			return
+		}
+		err := plan.renew(state, func() (sursa.Rotation, error) { return pending.collectOrRotate(ctx, client, plan, state, live) })
 		unanswered.Set(ctx, resp.Private, pending, diags)
 		if err != nil {
 			diags.Append(rotationFailure(plan, err))
@@ -108,28 +103,6 @@ func (r rotationResource) Update(ctx context.Context, req resource.UpdateRequest
 // Delete calls nothing: the webhook must keep a secret.
 func (rotationResource) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}
 
-// collectOrRotate returns a new secret, and updates pending to the attempt that is still unanswered.
-func collectOrRotate(ctx context.Context, client *sursa.Client, plan rotation, live sursa.Webhook, pending *attempt) (sursa.Rotation, error) {
-	next := attempt{Key: uuid.NewString(), OverlapHours: plan.OverlapHours.ValueInt64()}
-	if pending.Key != "" && pending.OverlapHours == next.OverlapHours {
-		collected, err := client.RotateSecret(ctx, plan.webhookID(), pending.OverlapHours, pending.Key)
-		if err != nil && !sursa.IsFinal(err) {
-			return collected, err
-		}
-		if err == nil && !live.RotatedAfter(collected.RotatedAt) && !plan.isDue(collected.RotatedAt, client.Now()) {
-			*pending = attempt{}
-			return collected, nil
-		}
-	}
-	issued, err := client.RotateSecret(ctx, plan.webhookID(), next.OverlapHours, next.Key)
-	if err == nil {
-		*pending = attempt{}
-	} else if errors.Is(err, sursa.ErrInDoubt) {
-		*pending = next
-	}
-	return issued, err
-}
-
 // renew fills in the outputs from a new secret. The envelope is made first, so that bad recipients cannot cost one.
 func (r *rotation) renew(state rotation, obtain func() (sursa.Rotation, error)) error {
 	seal, err := newEnvelope(recipientKeys(r.AgeRecipients))
@@ -142,7 +115,7 @@ func (r *rotation) renew(state rotation, obtain func() (sursa.Rotation, error)) 
 	}
 	r.outputs = outputs{
 		// The time keeps the version growing when the resource is replaced.
-		Version:           types.Int64Value(max(state.Version.ValueInt64()+1, time.Now().UnixMicro())),
+		Version:           types.Int64Value(max(state.Version.ValueInt64()+1, issued.RotatedAt.UnixMicro())),
 		RotatedAt:         kit.TimeValue(issued.RotatedAt),
 		NextRotationAt:    kit.TimeValue(r.dueAt(issued.RotatedAt)),
 		PreviousExpiresAt: kit.TimeValue(issued.PreviousExpiresAt),

@@ -19,11 +19,11 @@ const (
 )
 
 type rotation struct {
-	WebhookID     types.String `tfsdk:"webhook_id"`
-	Triggers      types.Map    `tfsdk:"triggers"`
-	RotateAfter   types.String `tfsdk:"rotate_after"`
-	OverlapHours  types.Int64  `tfsdk:"overlap_hours"`
-	AgeRecipients types.Set    `tfsdk:"age_recipients"`
+	WebhookID     types.String  `tfsdk:"webhook_id"`
+	Triggers      types.Map     `tfsdk:"triggers"`
+	RotateAfter   types.String  `tfsdk:"rotate_after"`
+	OverlapHours  types.Float64 `tfsdk:"overlap_hours"`
+	AgeRecipients types.Set     `tfsdk:"age_recipients"`
 	outputs
 }
 
@@ -50,7 +50,8 @@ func (r rotation) lifetime() time.Duration { return parsed(kit.Duration, r.Rotat
 func (r rotation) isSuperseded() bool      { return r.Status.ValueString() == statusSuperseded }
 func (r rotation) hasOpenOverlap() bool    { return !r.PreviousExpiresAt.IsNull() }
 
-func (r rotation) wantsNoOverlap() bool { return r.OverlapHours.Equal(types.Int64Value(0)) }
+func (r rotation) overlapHours() int64  { return int64(r.OverlapHours.ValueFloat64()) }
+func (r rotation) wantsNoOverlap() bool { return r.OverlapHours.Equal(types.Float64Value(0)) }
 
 // dueAt returns when a secret from the given time must be rotated, or the zero time for never.
 func (r rotation) dueAt(rotatedAt time.Time) time.Time {

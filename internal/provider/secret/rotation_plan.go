@@ -22,8 +22,8 @@ func (r rotationResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	sameWebhook := plan.WebhookID.Equal(state.WebhookID)
 	if exists && !sameWebhook && !state.isSuperseded() {
 		diags.AddWarning("This plan destroys the only copy of a webhook's secret", fmt.Sprintf(
-			"Sursa cannot show the secret of webhook %s again. If that webhook stays, it keeps signing with this secret, "+
-				"and only another rotation gives you one.", state.webhookID()))
+			"That is harmless if webhook %s is destroyed too. If it stays, it keeps signing with this secret, "+
+				"which Sursa cannot show again: only another rotation gives you one.", state.webhookID()))
 	}
 	if !stays || diags.HasError() {
 		return
@@ -40,6 +40,11 @@ func (r rotationResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 				"overlap_hours changes to 0, so the previous secret of webhook %s stops working now instead of at %s. "+
 					"Every receiver must have the current secret.", state.webhookID(), state.PreviousExpiresAt.ValueString()))
 		}
+	case state.isSuperseded() && unanswered.Get(ctx, req.Private, diags).suits(plan, state):
+		plan.awaitSecret()
+		diags.AddWarning("This plan finishes a rotation whose reply was lost", fmt.Sprintf(
+			"An earlier apply asked for a new secret for webhook %s and got no answer. Apply soon to collect that secret. "+
+				"It rotates again only if that secret cannot be had or is outdated.", state.webhookID()))
 	default:
 		plan.awaitSecret()
 		warnOfRotation(plan, state, verdict, diags)
@@ -58,7 +63,7 @@ func (r rotationResource) warnOfFirstRotation(ctx context.Context, plan rotation
 	if plan.wantsNoOverlap() {
 		deadline = "at once, since overlap_hours is 0"
 	} else if !plan.OverlapHours.IsUnknown() {
-		deadline = fmt.Sprintf("within the overlap of %d hours", plan.OverlapHours.ValueInt64())
+		deadline = fmt.Sprintf("within the overlap of %d hours", plan.overlapHours())
 	}
 	diags.AddWarning("This plan rotates the secret of an existing webhook", fmt.Sprintf(
 		"Creating this resource gives webhook %s a new secret. Its receivers must switch to it %s.", plan.webhookID(), deadline))

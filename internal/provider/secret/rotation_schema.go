@@ -3,11 +3,10 @@ package secret
 import (
 	"context"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/int64default"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/float64default"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -36,13 +35,13 @@ func (rotationResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			Optional:            true,
 			Validators:          kit.Duration.Validators(),
 		},
-		"overlap_hours": schema.Int64Attribute{
+		"overlap_hours": schema.Float64Attribute{
 			MarkdownDescription: "How long the previous secret stays valid after a rotation, from 0 to 168. Defaults to 24. " +
 				"A change never rotates and applies from the next rotation, except that **a change to 0 revokes** the previous secret now.",
 			Optional:   true,
 			Computed:   true,
-			Default:    int64default.StaticInt64(sursa.DefaultOverlapHours),
-			Validators: []validator.Int64{int64validator.Between(0, sursa.MaxOverlapHours)},
+			Default:    float64default.StaticFloat64(sursa.DefaultOverlapHours),
+			Validators: kit.WholeNumber(0, sursa.MaxOverlapHours),
 		},
 		"age_recipients": schema.SetAttribute{
 			MarkdownDescription: "age public keys (`age1…`). With them the secret is stored only as `encrypted_secret`, " +

@@ -27,8 +27,11 @@ const duplicateAdvice = `Webhook %[1]s has the same URL, events and payload, so 
     id = %[1]q
   }
 
-If you renamed the resource, use a moved block. If you want both webhooks, or are replacing this one under ` +
-	`create_before_destroy, set allow_duplicate = true.`
+If two resources in your configuration have this URL, remove one. If you renamed the resource without a moved block, ` +
+	`this apply destroys the old webhook: apply again.
+
+Set allow_duplicate = true if you want both webhooks, or if the plan says "create replacement and then destroy". ` +
+	`That order comes from create_before_destroy, on this resource or on any that depends on it.`
 
 // duplicateGuard makes identical creates take turns, so that the later one sees the earlier.
 type duplicateGuard struct{ locks sync.Map }
@@ -46,7 +49,7 @@ func refuseDuplicates(ctx context.Context, client *sursa.Client, plan facts) (di
 	if errors.Is(err, sursa.ErrNoList) {
 		diags.AddWarning("Could not check for a duplicate webhook",
 			kit.Sentence(err.Error())+"\n\nThe webhook "+plan.name()+" is created without that check.")
-		return diags
+		err = nil
 	}
 	for _, candidate := range candidates {
 		var isTwin bool
@@ -58,7 +61,8 @@ func refuseDuplicates(ctx context.Context, client *sursa.Client, plan facts) (di
 		}
 	}
 	if err != nil {
-		diags.Append(kit.Failure("Could not check for a duplicate of the webhook "+plan.name(), err))
+		diags.Append(kit.Failure("Could not check for a duplicate of the webhook "+plan.name(),
+			fmt.Errorf("%w. Nothing was created; allow_duplicate = true skips this check", err)))
 	}
 	return diags
 }

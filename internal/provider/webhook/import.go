@@ -13,8 +13,10 @@ import (
 )
 
 func (r *webhookResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	diags, wanted := &resp.Diagnostics, req.ID
-	if wanted == "" && req.Identity != nil && !req.Identity.Raw.IsNull() {
+	diags, wanted, find := &resp.Diagnostics, req.ID, findByID
+	if strings.Contains(wanted, "/") && strings.Contains(wanted, ".") || hasCredentials(wanted) {
+		find = findByURL
+	} else if wanted == "" && req.Identity != nil && !req.Identity.Raw.IsNull() {
 		var given identity
 		diags.Append(req.Identity.Get(ctx, &given)...)
 		wanted = given.ID.ValueString()
@@ -22,10 +24,6 @@ func (r *webhookResource) ImportState(ctx context.Context, req resource.ImportSt
 	client := r.connection.Client(diags)
 	if diags.HasError() {
 		return
-	}
-	find := findByID
-	if strings.Contains(wanted, "/") && strings.Contains(wanted, ".") || hasCredentials(wanted) {
-		find = findByURL
 	}
 	webhook, err := find(ctx, client, wanted)
 	if err != nil {
@@ -56,18 +54,17 @@ func findByURL(ctx context.Context, client *sursa.Client, text string) (sursa.We
 		return sursa.Webhook{}, fmt.Errorf("no webhook can have this url: %w", err)
 	}
 	found, err := client.WebhooksByURL(ctx, text)
-	shown := sursa.HideURLCredentials(strings.TrimSpace(text))
 	switch {
 	case err != nil:
 		return sursa.Webhook{}, err
 	case len(found) == 0:
-		return sursa.Webhook{}, fmt.Errorf("no webhook has the url %s (the path's letter case, a trailing slash and the query all count)", shown)
+		return sursa.Webhook{}, fmt.Errorf("no webhook has this url at %s (the path's letter case, a trailing slash and the query all count)", hostOf(text))
 	case len(found) > 1:
 		ids := make([]string, len(found))
 		for i, webhook := range found {
 			ids[i] = string(webhook.ID)
 		}
-		return sursa.Webhook{}, fmt.Errorf("%d webhooks have the url %s, so use one of their ids: %s", len(ids), shown, strings.Join(ids, ", "))
+		return sursa.Webhook{}, fmt.Errorf("%d webhooks have this url at %s, so use one of their ids: %s", len(ids), hostOf(text), strings.Join(ids, ", "))
 	}
 	return found[0], nil
 }

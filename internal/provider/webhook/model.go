@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"net/url"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
@@ -59,9 +60,19 @@ func adopted(webhook sursa.Webhook) model {
 
 func (f facts) id() sursa.ID { return sursa.ID(f.ID.ValueString()) }
 
+// hostOf is all of a URL that diagnostics show. The rest may hold a token, and
+// Terraform does not tell a provider that a value is sensitive.
+func hostOf(webhookURL string) string {
+	parsed, err := url.Parse(strings.TrimSpace(webhookURL))
+	if err != nil {
+		return "an invalid URL"
+	}
+	return parsed.Host
+}
+
 // name identifies a webhook in a diagnostic.
 func (f facts) name() string {
-	where := sursa.HideURLCredentials(strings.TrimSpace(f.URL.ValueString()))
+	where := hostOf(f.URL.ValueString())
 	if f.id() == "" {
 		return "for " + where
 	}

@@ -46,7 +46,7 @@ func (*webhookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			Validators:          []validator.String{urlValidator{}},
 		},
 		"events": schema.SetAttribute{
-			MarkdownDescription: "The event types to deliver, such as `card.published`. At least one.",
+			MarkdownDescription: "The event types to deliver, such as `card.published`. At least one. They go to Sursa as written, so check their spelling.",
 			ElementType:         types.StringType,
 			Required:            true,
 			Validators: []validator.Set{
@@ -71,7 +71,8 @@ func (*webhookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 		"resume_when_paused": flag(false, "Whether apply resumes the webhook when Sursa has paused it. "+
 			"Defaults to `false`, which only warns. A disabled webhook is never resumed."),
 		"allow_duplicate": flag(false, "Whether to create the webhook although one with the same URL, events and payload exists, "+
-			"as a killed apply leaves behind. Defaults to `false`. Replacing a webhook under `create_before_destroy` needs `true`."),
+			"as a killed apply leaves behind. Defaults to `false`. "+
+			"Replacing a webhook under `create_before_destroy`, set on it or on anything that depends on it, needs `true`."),
 		"id":         schema.StringAttribute{MarkdownDescription: "The webhook's id.", Computed: true},
 		"status":     schema.StringAttribute{MarkdownDescription: statusDescription, Computed: true},
 		"created_at": schema.StringAttribute{MarkdownDescription: createdAtDescription, Computed: true},
@@ -105,7 +106,7 @@ func parseEventName(name string) (string, error) {
 // because Terraform would print the attribute's line.
 func hasCredentials(webhookURL string) bool { return strings.ContainsAny(webhookURL, "@?") }
 
-type urlValidator struct{ kit.Parser[string] }
+type urlValidator struct{ kit.Undescribed }
 
 func (urlValidator) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
 	if req.ConfigValue.IsNull() || req.ConfigValue.IsUnknown() {
