@@ -88,6 +88,18 @@ func TestAnOutdatedReplayIsNotTakenForTheCurrentSecret(t *testing.T) {
 	assert.Equal(t, p.webhook().Secrets[0], p.secret())
 }
 
+func TestALateCollectionKnowsThatTheOverlapIsOver(t *testing.T) {
+	p := newProject(t)
+	p.config(triggered("1")).apply()
+	p.Inject(sandbox.RotateSecret, sandbox.Always, sandbox.LoseReply)
+	p.config(triggered("2")).applyFails()
+	p.ClearFaults()
+	p.Advance(2 * day)
+	p.apply()
+	assert.Equal(t, []string{p.secret()}, p.webhook().Secrets)
+	assert.Equal(t, "null", p.state(rotationAddress).text("previous_secret_expires_at"))
+}
+
 func TestAProxysPageIsNoRevocation(t *testing.T) {
 	p := newProject(t)
 	p.Inject(sandbox.RevokeSecret, 1, sandbox.ProxyPage(200))

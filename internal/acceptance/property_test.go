@@ -131,7 +131,7 @@ func pick[T any](t *rapid.T, label string, choices ...T) T {
 }
 
 func (m *machine) editWebhook(t *rapid.T) {
-	s := pick(t, "slot", m.slots...)
+	s := m.slots[pick(t, "slot", 0, 1)]
 	m.hasPlan = false
 	s.webhookConfig["description"] = text(pick(t, "description", "", "a", "b"))
 	// The guard knows an orphan by its URL, events and payload. Changing them first is a documented limit.
@@ -144,7 +144,7 @@ func (m *machine) editWebhook(t *rapid.T) {
 }
 
 func (m *machine) editRotation(t *rapid.T) {
-	s := pick(t, "slot", m.slots...)
+	s := m.slots[pick(t, "slot", 0, 1)]
 	m.hasPlan = false
 	switch name := pick(t, "argument", "triggers", "overlap_hours", "rotate_after", "age_recipients", "resource"); {
 	case name == "resource":
@@ -163,7 +163,7 @@ func (m *machine) editRotation(t *rapid.T) {
 }
 
 func (m *machine) meddle(t *rapid.T) {
-	live := m.liveWebhooks(pick(t, "slot", m.slots...))
+	live := m.liveWebhooks(m.slots[pick(t, "slot", 0, 1)])
 	if len(live) == 0 {
 		t.Skip("nothing to meddle with")
 	}

@@ -38,8 +38,13 @@ func (a *attempt) collectOrRotate(ctx context.Context, client *sursa.Client, pla
 	if a.suits(plan, state) && !live.RotatedAfter(a.GaveUpAt.Add(lateEffect)) {
 		switch collected, err := a.send(ctx, client, plan.webhookID(), *a); {
 		case sursa.IsRejected(err): // the key is spent, or its replay lacks the secret
-		case err != nil, !live.RotatedAfter(collected.RotatedAt) && !plan.isDue(collected.RotatedAt, client.Now()):
+		case err != nil:
 			return collected, err
+		case !live.RotatedAfter(collected.RotatedAt) && !plan.isDue(collected.RotatedAt, client.Now()):
+			if live.RotatedAt.Value.Equal(collected.RotatedAt) {
+				collected.PreviousExpiresAt = live.PreviousExpiresAt.Value // the overlap may have ended since
+			}
+			return collected, nil
 		}
 	}
 	return a.send(ctx, client, plan.webhookID(), attempt{Key: uuid.NewString(), OverlapHours: plan.overlapHours()})
