@@ -53,7 +53,7 @@ func TestGuardLetsARenamedResourceThrough(t *testing.T) {
 		case <-r.Context().Done():
 		}
 	})
-	p.Inject(sandbox.ReadWebhook, 1, func(w http.ResponseWriter, r *http.Request, next http.Handler) { next.ServeHTTP(w, r) })
+	p.Inject(sandbox.ReadWebhook, 1, sandbox.Pass)
 	p.Inject(sandbox.ReadWebhook, 1, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		p.Admin("DELETE", r.URL.Path, "")
 		close(deleted)

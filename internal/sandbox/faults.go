@@ -87,6 +87,9 @@ func runUnseen(r *http.Request, next http.Handler) *httptest.ResponseRecorder {
 	return recorder
 }
 
+// Pass is no fault. It spares some requests a fault that is injected after it.
+func Pass(w http.ResponseWriter, r *http.Request, next http.Handler) { next.ServeHTTP(w, r) }
+
 // LoseReply lets the request take effect and then drops the connection.
 func LoseReply(_ http.ResponseWriter, r *http.Request, next http.Handler) {
 	runUnseen(r, next)

@@ -63,7 +63,7 @@ func TestFewReadsDoNotWaitForALargeAccount(t *testing.T) {
 	f.refresh(t, f.ids[:9])
 	assert.Equal(t, map[sandbox.Route]int{sandbox.AnyRoute: 9, sandbox.ReadWebhook: 9}, f.Requests())
 
-	f.Inject(sandbox.ListWebhooks, 2, func(w http.ResponseWriter, r *http.Request, next http.Handler) { next.ServeHTTP(w, r) })
+	f.Inject(sandbox.ListWebhooks, 2, sandbox.Pass)
 	f.Inject(sandbox.ListWebhooks, sandbox.Always, sandbox.Hang)
 	f.refresh(t, f.ids[:30])
 	assert.Equal(t, 21, f.Requests()[sandbox.ReadWebhook])
@@ -71,7 +71,7 @@ func TestFewReadsDoNotWaitForALargeAccount(t *testing.T) {
 
 func TestFailingPageFallsBackOnSingleReads(t *testing.T) {
 	f := newFixture(t, 400)
-	f.Inject(sandbox.ListWebhooks, 1, func(w http.ResponseWriter, r *http.Request, next http.Handler) { next.ServeHTTP(w, r) })
+	f.Inject(sandbox.ListWebhooks, 1, sandbox.Pass)
 	f.Inject(sandbox.ListWebhooks, sandbox.Always, sandbox.Status(500, ""))
 	f.refresh(t, f.ids)
 	assert.Equal(t, 1+4, f.Requests()[sandbox.ListWebhooks], "one page, then one with its retries")

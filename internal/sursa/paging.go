@@ -40,19 +40,18 @@ func (p page) check() error {
 
 // pager reads a list one page at a time.
 type pager[T row] struct {
-	client  *Client
-	call    call
-	rowCall call // the same, with the assumption about its rows
-	seen    map[ID]bool
-	done    bool
+	client        *Client
+	call          call
+	rowAssumption string
+	seen          map[ID]bool
+	done          bool
 }
 
 func newPager[T row](c *Client, path, rowAssumption string, filters url.Values) *pager[T] {
 	filters.Set("limit", strconv.Itoa(pageSize))
 	return &pager[T]{
-		client: c, seen: map[ID]bool{},
-		call:    call{method: http.MethodGet, path: path, query: filters, assumption: pagingAssumption},
-		rowCall: call{method: http.MethodGet, path: path, assumption: rowAssumption},
+		client: c, rowAssumption: rowAssumption, seen: map[ID]bool{},
+		call: call{method: http.MethodGet, path: path, query: filters, assumption: pagingAssumption},
 	}
 }
 
@@ -65,9 +64,11 @@ func (p *pager[T]) next(ctx context.Context) ([]T, error) {
 	if err != nil {
 		return nil, err
 	}
+	rowCall := p.call
+	rowCall.assumption = p.rowAssumption
 	var fresh []T
 	for _, raw := range got.Data {
-		row, err := decode[T](p.client, p.rowCall, raw)
+		row, err := decode[T](p.client, rowCall, raw)
 		if err != nil {
 			return nil, err
 		}

@@ -3,6 +3,7 @@ package kit
 import (
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -18,12 +19,8 @@ func Failure(summary string, err error, attributes ...string) diag.Diagnostic {
 	if advice := adviceFor(err); advice != "" {
 		detail += "\n\n" + advice
 	}
-	if reply, ok := errors.AsType[*sursa.APIError](err); ok {
-		for _, name := range attributes {
-			if name == reply.Field {
-				return diag.NewAttributeErrorDiagnostic(path.Root(name), summary, detail)
-			}
-		}
+	if reply, ok := errors.AsType[*sursa.APIError](err); ok && slices.Contains(attributes, reply.Field) {
+		return diag.NewAttributeErrorDiagnostic(path.Root(reply.Field), summary, detail)
 	}
 	return diag.NewErrorDiagnostic(summary, detail)
 }

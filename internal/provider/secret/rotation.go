@@ -76,28 +76,33 @@ func (r rotationResource) Update(ctx context.Context, req resource.UpdateRequest
 	}
 
 	if decide(plan, state, client.Now()) == mustRotate {
-		foreseen := state.isSuperseded() || pending.exists()
-		if state.observe(live.RotationTimes, pending.exists(), client.Now()); state.isSuperseded() && !foreseen {
-			diags.AddError("The secret of webhook "+string(state.webhookID())+" was rotated elsewhere since the plan",
-				"Rotating again could end the secret that the receivers hold, which the plan did not show, so nothing was rotated. "+
-					"Plan and apply again, with refresh on.")
-			return
-		}
-		err := plan.renew(state, func() (sursa.Rotation, error) { return pending.collectOrRotate(ctx, client, plan, state, live) })
+		plan.rotateAgain(ctx, client, state, live, &pending, diags)
 		unanswered.Set(ctx, resp.Private, pending, diags)
-		if err != nil {
-			diags.Append(rotationFailure(plan, err))
-			return
-		}
 	} else {
 		if plan.revokes(state) {
-			if revoke(ctx, client, state.webhookID(), state.rotatedAt(), diags); diags.HasError() {
-				return
-			}
+			revoke(ctx, client, state.webhookID(), state.rotatedAt(), diags)
 		}
 		plan.keepSecret(state)
 	}
-	diags.Append(resp.State.Set(ctx, plan)...)
+	if !diags.HasError() {
+		diags.Append(resp.State.Set(ctx, plan)...)
+	}
+}
+
+// rotateAgain replaces the secret in state, unless someone else has rotated since the plan.
+func (r *rotation) rotateAgain(ctx context.Context, client *sursa.Client, state rotation, live sursa.Webhook, pending *attempt, diags *diag.Diagnostics) {
+	foreseen := state.isSuperseded() || pending.exists()
+	state.observe(live.RotationTimes, pending.exists(), client.Now())
+	if state.isSuperseded() && !foreseen {
+		diags.AddError("The secret of webhook "+string(state.webhookID())+" was rotated elsewhere since the plan",
+			"Rotating again could end the secret that the receivers hold, which the plan did not show, so nothing was rotated. "+
+				"Plan and apply again, with refresh on.")
+		return
+	}
+	err := r.renew(state, func() (sursa.Rotation, error) { return pending.collectOrRotate(ctx, client, *r, state, live) })
+	if err != nil {
+		diags.Append(rotationFailure(*r, err))
+	}
 }
 
 // Delete calls nothing: the webhook must keep a secret.

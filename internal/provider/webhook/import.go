@@ -60,10 +60,7 @@ func findByURL(ctx context.Context, client *sursa.Client, text string) (sursa.We
 	case len(found) == 0:
 		return sursa.Webhook{}, fmt.Errorf("no webhook has this url at %s (the path's letter case, a trailing slash and the query all count)", hostOf(text))
 	case len(found) > 1:
-		ids := make([]string, len(found))
-		for i, webhook := range found {
-			ids[i] = string(webhook.ID)
-		}
+		ids := kit.Rows(found, func(webhook sursa.Webhook) string { return string(webhook.ID) })
 		return sursa.Webhook{}, fmt.Errorf("%d webhooks have this url at %s, so use one of their ids: %s", len(ids), hostOf(text), strings.Join(ids, ", "))
 	}
 	return found[0], nil

@@ -35,10 +35,7 @@ type identity struct {
 }
 
 func factsOf(webhook sursa.Webhook) facts {
-	var events []attr.Value
-	for _, name := range webhook.EventSet() {
-		events = append(events, types.StringValue(name))
-	}
+	events := kit.Rows(webhook.EventSet(), func(name string) attr.Value { return types.StringValue(name) })
 	return facts{
 		ID:          types.StringValue(string(webhook.ID)),
 		URL:         types.StringValue(webhook.URL),
