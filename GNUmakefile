@@ -8,7 +8,7 @@ export CHECKPOINT_DISABLE := 1
 .PHONY: demo test lint conformance bench docs install dist
 
 demo:
-	@go run ./internal/demo
+	@go run ./internal/dev/demo
 
 test:
 	go test -count=1 $(TESTFLAGS) ./...
@@ -24,7 +24,7 @@ conformance:
 	@go run ./internal/conformance $(ARGS)
 
 bench:
-	@go run ./internal/bench $(ARGS)
+	@go run ./internal/dev/bench $(ARGS)
 	@go test -run '^$$' -bench . -benchmem ./internal/verify
 
 # tfplugindocs would download a Terraform if it found none on PATH.

@@ -14,14 +14,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sursa/terraform-provider-sursa/internal/devkit"
+	"github.com/sursa/terraform-provider-sursa/internal/dev/driver"
 	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
 )
 
 const rotationExample = "resources/sursa_webhook_secret_rotation/resource.tf"
 
 func example(t *testing.T, name string) string {
-	content, err := os.ReadFile(devkit.InRepository("examples/" + name))
+	content, err := os.ReadFile(driver.InRepository("examples/" + name))
 	require.NoError(t, err)
 	return string(content)
 }
@@ -39,7 +39,7 @@ func (p *project) wholeConfig(hcl string) *project {
 
 func TestEveryExampleValidates(t *testing.T) {
 	markers := map[string]feature{`action "`: actions, `ephemeral "`: ephemerals, "provider::": functions, "identity = {": identities}
-	require.NoError(t, fs.WalkDir(os.DirFS(devkit.InRepository("examples")), ".", func(name string, _ fs.DirEntry, err error) error {
+	require.NoError(t, fs.WalkDir(os.DirFS(driver.InRepository("examples")), ".", func(name string, _ fs.DirEntry, err error) error {
 		if err != nil || filepath.Ext(name) != ".tf" {
 			return err
 		}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sursa/terraform-provider-sursa/internal/devkit"
+	"github.com/sursa/terraform-provider-sursa/internal/dev/driver"
 )
 
 // What all tests share.
@@ -18,7 +18,7 @@ var (
 	cliPath      string
 	cliIsTofu    bool
 	cliMinor     int
-	mirror       devkit.Mirror
+	mirror       driver.Mirror
 	receiverPath string
 )
 
@@ -28,7 +28,7 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	defer os.RemoveAll(dir)
-	mirror = devkit.Mirror(dir)
+	mirror = driver.Mirror(dir)
 	if err := prepare(context.Background()); err != nil {
 		log.Panic(err)
 	}
@@ -43,10 +43,10 @@ func prepare(ctx context.Context) (err error) {
 		err = errors.Join(err, os.Setenv(name, value))
 	}
 	var cliErr, receiverErr error
-	cliPath, cliErr = devkit.FindCLI(ctx)
-	receiverPath, receiverErr = devkit.Build(ctx, "./examples/receiver", "receiver")
-	_, providerErr := devkit.BuildProvider(ctx, mirror)
-	timeProvider, timeErr := devkit.Tool(ctx, "provider-time")
+	cliPath, cliErr = driver.FindCLI(ctx)
+	receiverPath, receiverErr = driver.Build(ctx, "./examples/receiver", "receiver")
+	_, providerErr := driver.BuildProvider(ctx, mirror)
+	timeProvider, timeErr := driver.Tool(ctx, "provider-time")
 	if err := errors.Join(err, cliErr, receiverErr, providerErr, timeErr, mirror.Add("hashicorp/time", timeProvider)); err != nil {
 		return err
 	}

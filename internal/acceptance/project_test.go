@@ -18,7 +18,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sursa/terraform-provider-sursa/internal/devkit"
+	"github.com/sursa/terraform-provider-sursa/internal/dev/driver"
 	"github.com/sursa/terraform-provider-sursa/internal/provider"
 	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
 )
@@ -58,14 +58,14 @@ resource "aws_secretsmanager_secret_version" "receiver" {
 type project struct {
 	*world
 	t     *testing.T
-	cli   *devkit.CLI
+	cli   *driver.CLI
 	store *secretStore
 }
 
 // newProject serves the provider from the test's process, with its waits skipped and the race detector on.
 func newProject(t *testing.T, options ...sandbox.Options) *project {
 	p := newBareProject(t, append(options, sandbox.Options{})[0])
-	p.attach(map[string]tfprotov6.ProviderServer{devkit.ProviderSource: provider.NewServer("test", p.clock)})
+	p.attach(map[string]tfprotov6.ProviderServer{driver.ProviderSource: provider.NewServer("test", p.clock)})
 	p.providerWith("")
 	return p
 }
@@ -83,9 +83,9 @@ func newBareProject(t *testing.T, options sandbox.Options) *project {
 	p := &project{t: t, world: newWorld(t, options)}
 	p.store = &secretStore{world: p.world}
 	var err error
-	p.cli, err = devkit.NewCLI(cliPath, t.TempDir(), mirror, p.endpoint, p.APIKey())
+	p.cli, err = driver.NewCLI(cliPath, t.TempDir(), mirror, p.endpoint, p.APIKey())
 	require.NoError(t, err)
-	p.write("versions.tf", devkit.RequiredProviders)
+	p.write("versions.tf", driver.RequiredProviders)
 	return p
 }
 
@@ -96,11 +96,11 @@ func (p *project) attach(servers map[string]tfprotov6.ProviderServer) {
 	for source, server := range servers {
 		ctx, stop := context.WithCancel(context.Background())
 		ready, closed := make(chan *plugin.ReattachConfig), make(chan struct{})
-		go tf6server.Serve(devkit.Hosts[0]+"/"+source, func() tfprotov6.ProviderServer { return server }, //nolint:errcheck // it fails only for a bad option
+		go tf6server.Serve(driver.Hosts[0]+"/"+source, func() tfprotov6.ProviderServer { return server }, //nolint:errcheck // it fails only for a bad option
 			tf6server.WithDebug(ctx, ready, closed), tf6server.WithGoPluginLogger(hclog.NewNullLogger()), tf6server.WithoutLogStderrOverride())
 		p.t.Cleanup(func() { stop(); <-closed })
 		config := <-ready
-		for _, host := range devkit.Hosts {
+		for _, host := range driver.Hosts {
 			entries = append(entries, fmt.Sprintf(`"%s/%s":{"Protocol":"grpc","ProtocolVersion":6,"Pid":%d,"Test":true,"Addr":{"Network":%q,"String":%q}}`,
 				host, source, config.Pid, config.Addr.Network(), config.Addr.String()))
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sursa/terraform-provider-sursa/internal/devkit"
+	"github.com/sursa/terraform-provider-sursa/internal/dev/driver"
 	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
 )
 
@@ -28,7 +28,7 @@ func TestExampleReceiverVerifiesStoresOnceAndFollowsARotation(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	secretFile := filepath.Join(dir, "secret.txt")
-	receiverURL, stop, err := devkit.StartServer(t.Context(), []string{}, io.Discard, receiverPath, "-listen", "127.0.0.1:0", "-dir", dir, "-secret-file", secretFile)
+	receiverURL, stop, err := driver.StartServer(t.Context(), []string{}, io.Discard, receiverPath, "-listen", "127.0.0.1:0", "-dir", dir, "-secret-file", secretFile)
 	require.NoError(t, err)
 	defer stop()
 	w := newWorld(t, sandbox.Options{Forward: forwardTo(receiverURL)})
@@ -65,7 +65,7 @@ func TestExampleReceiverStoresWhatItMissedFromTheFeed(t *testing.T) {
 	reconcile := func() {
 		logged, log := io.Pipe()
 		env := []string{"SURSA_ENDPOINT=" + w.endpoint + "/v1/", "SURSA_API_KEY=" + w.APIKey()}
-		_, stop, err := devkit.StartServer(t.Context(), env, log, receiverPath, "-listen", "127.0.0.1:0", "-dir", dir, "-events", "Card.*, x.y", "-reconcile-every", "10ms")
+		_, stop, err := driver.StartServer(t.Context(), env, log, receiverPath, "-listen", "127.0.0.1:0", "-dir", dir, "-events", "Card.*, x.y", "-reconcile-every", "10ms")
 		require.NoError(t, err)
 		for lines, failures := bufio.NewScanner(logged), 0; lines.Scan() && !strings.Contains(lines.Text(), "reconciled"); {
 			failures += strings.Count(lines.Text(), "could not")

@@ -13,7 +13,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -47,12 +48,12 @@ func (*sursaProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 				MarkdownDescription: "How often a call is repeated after a network error, a 408 or a 5xx, from 0 to 100. Defaults to 5. " +
 					"Waiting out a rate limit does not count; each call may spend 5 minutes on that.",
 				Optional:   true,
-				Validators: kit.WholeNumber(0, 100),
+				Validators: argument.WholeNumber(0, 100),
 			},
 			"request_timeout": schema.StringAttribute{
 				MarkdownDescription: "How long one attempt may take. Defaults to `30s`.",
 				Optional:            true,
-				Validators:          kit.Duration.Validators(),
+				Validators:          argument.Duration.Validators(),
 			},
 		},
 	}
@@ -78,7 +79,7 @@ func (p *sursaProvider) Configure(ctx context.Context, req provider.ConfigureReq
 		APIKey:     readSetting(sursa.ParseAPIKey, "api_key", given.APIKey, "SURSA_API_KEY", diags),
 		UserAgent:  fmt.Sprintf("terraform-provider-sursa/%s Terraform/%s", p.version, req.TerraformVersion),
 		MaxRetries: defaultMaxRetries,
-		Timeout:    cmp.Or(kit.Duration.Read("request_timeout", given.RequestTimeout, diags), defaultRequestTimeout),
+		Timeout:    cmp.Or(argument.Duration.Read("request_timeout", given.RequestTimeout, diags), defaultRequestTimeout),
 		Clock:      p.clock,
 	}
 	if !given.MaxRetries.IsNull() && !given.MaxRetries.IsUnknown() {
@@ -93,7 +94,7 @@ func (p *sursaProvider) Configure(ctx context.Context, req provider.ConfigureReq
 
 // readSetting reads an argument, or else its environment variable. Blank means unset. The error
 // points at no attribute, because Terraform would print that line with the credential in it.
-func readSetting(parse kit.Parser[string], name string, value types.String, variable string, diags *diag.Diagnostics) string {
+func readSetting(parse argument.Parser[string], name string, value types.String, variable string, diags *diag.Diagnostics) string {
 	text := strings.TrimSpace(value.ValueString())
 	if text == "" {
 		name, text = variable, strings.TrimSpace(os.Getenv(variable))
@@ -103,7 +104,7 @@ func readSetting(parse kit.Parser[string], name string, value types.String, vari
 	}
 	parsed, err := parse(text)
 	if err != nil {
-		diags.AddError("Invalid "+name, kit.Sentence(err.Error()))
+		diags.AddError("Invalid "+name, diagnostic.Sentence(err.Error()))
 	}
 	return parsed
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider/delivery"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/secret"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/signature"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/webhook"
@@ -23,7 +23,7 @@ import (
 type sursaProvider struct {
 	version    string
 	clock      sursa.Clock
-	connection *kit.Connection
+	connection *providerdata.Data
 }
 
 var (
@@ -63,7 +63,7 @@ func (*sursaProvider) Functions(context.Context) []func() function.Function {
 	return []func() function.Function{signature.NewStandardSecret, signature.NewSign, signature.NewVerify}
 }
 
-func connect[T any](p *sursaProvider, constructors ...func(*kit.Connection) T) []func() T {
+func connect[T any](p *sursaProvider, constructors ...func(*providerdata.Data) T) []func() T {
 	factories := make([]func() T, len(constructors))
 	for i, construct := range constructors {
 		instance := construct(p.connection)

@@ -14,13 +14,16 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/lists"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
 // webhookAction is an action on the webhook in its webhook_id argument.
 type webhookAction struct {
-	connection  *kit.Connection
+	connection  *providerdata.Data
 	name        string
 	description string
 	arguments   map[string]schema.Attribute // besides webhook_id
@@ -42,7 +45,7 @@ func (a webhookAction) Metadata(_ context.Context, _ action.MetadataRequest, res
 func (a webhookAction) Schema(_ context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
 	resp.Schema.MarkdownDescription = a.description
 	resp.Schema.Attributes = map[string]schema.Attribute{
-		"webhook_id": schema.StringAttribute{MarkdownDescription: "The webhook's id.", Required: true, Validators: kit.ID.Validators()},
+		"webhook_id": schema.StringAttribute{MarkdownDescription: "The webhook's id.", Required: true, Validators: argument.ID.Validators()},
 	}
 	maps.Copy(resp.Schema.Attributes, a.arguments)
 }
@@ -52,7 +55,7 @@ func (a webhookAction) Invoke(ctx context.Context, req action.InvokeRequest, res
 	diags := &resp.Diagnostics
 	diags.Append(req.Config.GetAttribute(ctx, path.Root("webhook_id"), &given)...)
 	call := invocation{
-		client: a.connection.Client(diags), webhook: kit.ID.Read("webhook_id", given, diags), config: req.Config, diags: diags,
+		client: a.connection.Client(diags), webhook: argument.ID.Read("webhook_id", given, diags), config: req.Config, diags: diags,
 		progress: func(message string) { resp.SendProgress(action.InvokeProgressEvent{Message: message}) },
 	}
 	if !diags.HasError() {
@@ -61,7 +64,7 @@ func (a webhookAction) Invoke(ctx context.Context, req action.InvokeRequest, res
 }
 
 // NewTest returns the sursa_webhook_test action.
-func NewTest(connection *kit.Connection) action.Action {
+func NewTest(connection *providerdata.Data) action.Action {
 	return webhookAction{
 		connection: connection, name: "sursa_webhook_test", run: sendTest,
 		description: "Sends a signed test event, and fails unless the receiver answers 2xx.",
@@ -71,7 +74,7 @@ func NewTest(connection *kit.Connection) action.Action {
 func sendTest(ctx context.Context, call invocation) {
 	result, err := call.client.TestWebhook(ctx, call.webhook)
 	if err != nil {
-		call.diags.Append(kit.LookupFailure("Could not test webhook "+string(call.webhook), err, "webhook_id"))
+		call.diags.Append(diagnostic.LookupFailure("Could not test webhook "+string(call.webhook), err, "webhook_id"))
 		return
 	}
 	answer := "The receiver did not answer"
@@ -83,14 +86,14 @@ func sendTest(ctx context.Context, call invocation) {
 	}
 	if !result.Delivered.Value {
 		call.diags.AddError("The test event of webhook "+string(call.webhook)+" was not delivered",
-			kit.Sentence(answer)+"\n\nCheck that the receiver is up, has the current secret and answers 2xx within 10 seconds.")
+			diagnostic.Sentence(answer)+"\n\nCheck that the receiver is up, has the current secret and answers 2xx within 10 seconds.")
 		return
 	}
 	call.progress(answer)
 }
 
 // NewResume returns the sursa_webhook_resume action.
-func NewResume(connection *kit.Connection) action.Action {
+func NewResume(connection *providerdata.Data) action.Action {
 	return webhookAction{
 		connection: connection, name: "sursa_webhook_resume", run: resume,
 		description: "Resumes a paused webhook, whose queued events then go out in order. It leaves an active one alone and fails for a disabled one.",
@@ -100,7 +103,7 @@ func NewResume(connection *kit.Connection) action.Action {
 func resume(ctx context.Context, call invocation) {
 	switch resumed, err := call.client.ResumeIfPaused(ctx, call.webhook); {
 	case err != nil:
-		call.diags.Append(kit.LookupFailure("Could not resume webhook "+string(call.webhook), err, "webhook_id"))
+		call.diags.Append(diagnostic.LookupFailure("Could not resume webhook "+string(call.webhook), err, "webhook_id"))
 	case resumed:
 		call.progress("Resumed webhook " + string(call.webhook))
 	default:
@@ -109,7 +112,7 @@ func resume(ctx context.Context, call invocation) {
 }
 
 // NewRedeliver returns the sursa_webhook_redeliver action.
-func NewRedeliver(connection *kit.Connection) action.Action {
+func NewRedeliver(connection *providerdata.Data) action.Action {
 	return webhookAction{
 		connection: connection, name: "sursa_webhook_redeliver", run: redeliver,
 		description: "Queues deliveries again, each with its original `webhook-id`. It stops at the first one that Sursa refuses.",
@@ -118,7 +121,7 @@ func NewRedeliver(connection *kit.Connection) action.Action {
 				MarkdownDescription: "The deliveries' ids, in the order to send them. An empty list does nothing.",
 				ElementType:         types.StringType,
 				Required:            true,
-				Validators:          []validator.List{listvalidator.NoNullValues(), listvalidator.ValueStringsAre(kit.ID)},
+				Validators:          []validator.List{listvalidator.NoNullValues(), listvalidator.ValueStringsAre(argument.ID)},
 			},
 		},
 	}
@@ -127,14 +130,14 @@ func NewRedeliver(connection *kit.Connection) action.Action {
 func redeliver(ctx context.Context, call invocation) {
 	var given []types.String
 	call.diags.Append(call.config.GetAttribute(ctx, path.Root("delivery_ids"), &given)...)
-	ids := kit.Rows(given, func(id types.String) sursa.ID { return kit.ID.Read("delivery_ids", id, call.diags) })
+	ids := lists.Map(given, func(id types.String) sursa.ID { return argument.ID.Read("delivery_ids", id, call.diags) })
 	if call.diags.HasError() {
 		return
 	}
 	for i, id := range ids {
 		which := fmt.Sprintf("delivery %s (%d of %d) of webhook %s", id, i+1, len(ids), call.webhook)
 		if err := call.client.Redeliver(ctx, call.webhook, id); err != nil {
-			call.diags.Append(kit.LookupFailure("Stopped at "+which, err, "delivery_ids"))
+			call.diags.Append(diagnostic.LookupFailure("Stopped at "+which, err, "delivery_ids"))
 			return
 		}
 		call.progress("Queued " + which)

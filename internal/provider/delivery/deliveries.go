@@ -7,19 +7,22 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-var deliveryStatus = kit.OneOf("pending", "retrying", "succeeded", "exhausted")
+var deliveryStatus = argument.OneOf("pending", "retrying", "succeeded", "exhausted")
 
 var (
-	attemptsAttribute = kit.ComputedRows("The attempts so far.", map[string]schema.Attribute{
-		"number":       kit.ComputedNumber("Counts from 1."),
-		"attempted_at": kit.ComputedString("When the attempt started, in RFC 3339."),
-		"status_code":  kit.ComputedNumber("The receiver's HTTP status. Null if it did not answer."),
-		"duration_ms":  kit.ComputedNumber("How long the attempt took, in milliseconds."),
-		"error":        kit.ComputedString("What went wrong, if Sursa says."),
+	attemptsAttribute = attribute.ComputedRows("The attempts so far.", map[string]schema.Attribute{
+		"number":       attribute.ComputedNumber("Counts from 1."),
+		"attempted_at": attribute.ComputedString("When the attempt started, in RFC 3339."),
+		"status_code":  attribute.ComputedNumber("The receiver's HTTP status. Null if it did not answer."),
+		"duration_ms":  attribute.ComputedNumber("How long the attempt took, in milliseconds."),
+		"error":        attribute.ComputedString("What went wrong, if Sursa says."),
 	})
 	attemptRows = rowsOf(attemptsAttribute, func(a sursa.Attempt) row {
 		return row{
@@ -28,14 +31,14 @@ var (
 		}
 	})
 
-	deliveriesAttribute = kit.ComputedRows("The matching deliveries, newest first.", map[string]schema.Attribute{
-		"id":              kit.ComputedString("The delivery's id, for the `sursa_webhook_redeliver` action."),
-		"event_id":        kit.ComputedString("The event's id, which the receiver gets as `webhook-id`."),
-		"event_type":      kit.ComputedString("The event's type."),
-		"sequence":        kit.ComputedNumber("The delivery's place in the webhook's order."),
-		"status":          kit.ComputedString("`pending`, `retrying`, `succeeded`, or `exhausted` once all nine attempts have failed."),
-		"created_at":      kit.ComputedString("When the delivery was queued, in RFC 3339."),
-		"next_attempt_at": kit.ComputedString("When the next attempt is due. Null if none is scheduled."),
+	deliveriesAttribute = attribute.ComputedRows("The matching deliveries, newest first.", map[string]schema.Attribute{
+		"id":              attribute.ComputedString("The delivery's id, for the `sursa_webhook_redeliver` action."),
+		"event_id":        attribute.ComputedString("The event's id, which the receiver gets as `webhook-id`."),
+		"event_type":      attribute.ComputedString("The event's type."),
+		"sequence":        attribute.ComputedNumber("The delivery's place in the webhook's order."),
+		"status":          attribute.ComputedString("`pending`, `retrying`, `succeeded`, or `exhausted` once all nine attempts have failed."),
+		"created_at":      attribute.ComputedString("When the delivery was queued, in RFC 3339."),
+		"next_attempt_at": attribute.ComputedString("When the next attempt is due. Null if none is scheduled."),
 		"attempts":        attemptsAttribute,
 	})
 	deliveryRows = rowsOf(deliveriesAttribute, func(d sursa.Delivery) row {
@@ -47,10 +50,12 @@ var (
 	})
 )
 
-type deliveries struct{ connection *kit.Connection }
+type deliveries struct{ connection *providerdata.Data }
 
 // NewDeliveries returns the sursa_webhook_deliveries data source.
-func NewDeliveries(connection *kit.Connection) datasource.DataSource { return deliveries{connection} }
+func NewDeliveries(connection *providerdata.Data) datasource.DataSource {
+	return deliveries{connection}
+}
 
 func (deliveries) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
 	resp.TypeName = "sursa_webhook_deliveries"
@@ -59,9 +64,9 @@ func (deliveries) Metadata(_ context.Context, _ datasource.MetadataRequest, resp
 func (deliveries) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema.MarkdownDescription = "A webhook's deliveries, each with its attempts."
 	resp.Schema.Attributes = withWindow(map[string]schema.Attribute{
-		"webhook_id": schema.StringAttribute{MarkdownDescription: "The webhook's id.", Required: true, Validators: kit.ID.Validators()},
-		"status":     kit.Filter("Only deliveries with this status: `pending`, `retrying`, `succeeded` or `exhausted`.", deliveryStatus),
-		"event_type": kit.Filter(typeFilterDescription, kit.TypePattern),
+		"webhook_id": schema.StringAttribute{MarkdownDescription: "The webhook's id.", Required: true, Validators: argument.ID.Validators()},
+		"status":     attribute.Filter("Only deliveries with this status: `pending`, `retrying`, `succeeded` or `exhausted`.", deliveryStatus),
+		"event_type": attribute.Filter(typeFilterDescription, argument.TypePattern),
 		"deliveries": deliveriesAttribute,
 	})
 }
@@ -76,9 +81,9 @@ func (d deliveries) Read(ctx context.Context, req datasource.ReadRequest, resp *
 	}
 	diags := &resp.Diagnostics
 	diags.Append(req.Config.Get(ctx, &given)...)
-	id := kit.ID.Read("webhook_id", given.WebhookID, diags)
+	id := argument.ID.Read("webhook_id", given.WebhookID, diags)
 	filter := sursa.DeliveryFilter{
-		Status: deliveryStatus.Read("status", given.Status, diags), EventType: kit.TypePattern.Read("event_type", given.EventType, diags),
+		Status: deliveryStatus.Read("status", given.Status, diags), EventType: argument.TypePattern.Read("event_type", given.EventType, diags),
 		CreatedSince: given.since(diags), Limit: given.limit(),
 	}
 	client := d.connection.Client(diags)
@@ -87,7 +92,7 @@ func (d deliveries) Read(ctx context.Context, req datasource.ReadRequest, resp *
 	}
 	found, err := client.Deliveries(ctx, id, filter)
 	if err != nil {
-		diags.Append(kit.LookupFailure("Could not read the deliveries of webhook "+string(id), withNarrowing(err), "webhook_id"))
+		diags.Append(diagnostic.LookupFailure("Could not read the deliveries of webhook "+string(id), withNarrowing(err), "webhook_id"))
 		return
 	}
 	setResults(req, resp, row{"deliveries": deliveryRows(found.Rows), "truncated": boolean(found.Truncated)})

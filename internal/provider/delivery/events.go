@@ -8,12 +8,15 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
 var (
-	eventsAttribute = kit.ComputedRows("The matching events, newest first.", eventAttributes())
+	eventsAttribute = attribute.ComputedRows("The matching events, newest first.", eventAttributes())
 	eventRows       = rowsOf(eventsAttribute, eventRow)
 )
 
@@ -27,21 +30,21 @@ func eventRow(e sursa.Event) row {
 
 func eventAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		"id":          kit.ComputedString("The event's id."),
-		"type":        kit.ComputedString("The event's type, such as `card.published`."),
-		"created_at":  kit.ComputedString("When it happened, in RFC 3339."),
-		"org_id":      kit.ComputedNumber("The organisation's id."),
-		"api_version": kit.ComputedString("The API version that shaped `data`."),
-		"object_type": kit.ComputedString("The kind of thing that the event is about, such as `card`."),
-		"object_id":   kit.ComputedString("That thing's id."),
-		"data":        kit.ComputedString("The event's details as JSON text, for `jsondecode`. Numbers and text are kept exactly."),
+		"id":          attribute.ComputedString("The event's id."),
+		"type":        attribute.ComputedString("The event's type, such as `card.published`."),
+		"created_at":  attribute.ComputedString("When it happened, in RFC 3339."),
+		"org_id":      attribute.ComputedNumber("The organisation's id."),
+		"api_version": attribute.ComputedString("The API version that shaped `data`."),
+		"object_type": attribute.ComputedString("The kind of thing that the event is about, such as `card`."),
+		"object_id":   attribute.ComputedString("That thing's id."),
+		"data":        attribute.ComputedString("The event's details as JSON text, for `jsondecode`. Numbers and text are kept exactly."),
 	}
 }
 
-type events struct{ connection *kit.Connection }
+type events struct{ connection *providerdata.Data }
 
 // NewEvents returns the sursa_webhook_events data source.
-func NewEvents(connection *kit.Connection) datasource.DataSource { return events{connection} }
+func NewEvents(connection *providerdata.Data) datasource.DataSource { return events{connection} }
 
 func (events) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
 	resp.TypeName = "sursa_webhook_events"
@@ -51,7 +54,7 @@ func (events) Schema(_ context.Context, _ datasource.SchemaRequest, resp *dataso
 	resp.Schema.MarkdownDescription = "The event feed: every event of the last 30 days, whether a webhook subscribes to it or not. " +
 		"Like every data source, its result is stored in state."
 	resp.Schema.Attributes = withWindow(map[string]schema.Attribute{
-		"type":   kit.Filter(typeFilterDescription, kit.TypePattern),
+		"type":   attribute.Filter(typeFilterDescription, argument.TypePattern),
 		"events": eventsAttribute,
 	})
 }
@@ -64,23 +67,23 @@ func (d events) Read(ctx context.Context, req datasource.ReadRequest, resp *data
 	}
 	diags := &resp.Diagnostics
 	diags.Append(req.Config.Get(ctx, &given)...)
-	filter := sursa.EventFilter{Type: kit.TypePattern.Read("type", given.Type, diags), CreatedSince: given.since(diags), Limit: given.limit()}
+	filter := sursa.EventFilter{Type: argument.TypePattern.Read("type", given.Type, diags), CreatedSince: given.since(diags), Limit: given.limit()}
 	client := d.connection.Client(diags)
 	if diags.HasError() {
 		return
 	}
 	found, err := client.Events(ctx, filter)
 	if err != nil {
-		diags.Append(kit.Failure("Could not read the event feed", withNarrowing(err), "type", "created_since"))
+		diags.Append(diagnostic.Failure("Could not read the event feed", withNarrowing(err), "type", "created_since"))
 		return
 	}
 	setResults(req, resp, row{"events": eventRows(found.Rows), "truncated": boolean(found.Truncated)})
 }
 
-type event struct{ connection *kit.Connection }
+type event struct{ connection *providerdata.Data }
 
 // NewEvent returns the sursa_webhook_event data source.
-func NewEvent(connection *kit.Connection) datasource.DataSource { return event{connection} }
+func NewEvent(connection *providerdata.Data) datasource.DataSource { return event{connection} }
 
 func (event) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
 	resp.TypeName = "sursa_webhook_event"
@@ -89,21 +92,21 @@ func (event) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *dat
 func (event) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema.MarkdownDescription = "One event of the last 30 days."
 	resp.Schema.Attributes = eventAttributes()
-	resp.Schema.Attributes["id"] = schema.StringAttribute{MarkdownDescription: "The event's id.", Required: true, Validators: kit.ID.Validators()}
+	resp.Schema.Attributes["id"] = schema.StringAttribute{MarkdownDescription: "The event's id.", Required: true, Validators: argument.ID.Validators()}
 }
 
 func (d event) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	var given types.String
 	diags := &resp.Diagnostics
 	diags.Append(req.Config.GetAttribute(ctx, path.Root("id"), &given)...)
-	id := kit.ID.Read("id", given, diags)
+	id := argument.ID.Read("id", given, diags)
 	client := d.connection.Client(diags)
 	if diags.HasError() {
 		return
 	}
 	found, err := client.Event(ctx, id)
 	if err != nil {
-		diags.Append(kit.LookupFailure("Could not find event "+string(id)+" in the feed of the last 30 days", err, "id"))
+		diags.Append(diagnostic.LookupFailure("Could not find event "+string(id)+" in the feed of the last 30 days", err, "id"))
 		return
 	}
 	setResults(req, resp, eventRow(found))

@@ -9,7 +9,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/lists"
 )
 
 // row is an object's attributes as protocol values. Going through the framework's
@@ -22,13 +23,13 @@ func number[T int64 | *int64](value T) tftypes.Value { return tftypes.NewValue(t
 
 func boolean(value bool) tftypes.Value { return tftypes.NewValue(tftypes.Bool, value) }
 
-func timestamp(at time.Time) tftypes.Value { return text(kit.TimeValue(at).ValueStringPointer()) }
+func timestamp(at time.Time) tftypes.Value { return text(attribute.Time(at).ValueStringPointer()) }
 
 // rowsOf returns the function that makes an attribute's value from a list.
-func rowsOf[T any](attribute schema.ListNestedAttribute, convert func(T) row) func([]T) tftypes.Value {
-	listType := attribute.GetType().TerraformType(context.Background()).(tftypes.List)
+func rowsOf[T any](declared schema.ListNestedAttribute, convert func(T) row) func([]T) tftypes.Value {
+	listType := declared.GetType().TerraformType(context.Background()).(tftypes.List)
 	return func(list []T) tftypes.Value {
-		return tftypes.NewValue(listType, kit.Rows(list, func(item T) tftypes.Value { return tftypes.NewValue(listType.ElementType, convert(item)) }))
+		return tftypes.NewValue(listType, lists.Map(list, func(item T) tftypes.Value { return tftypes.NewValue(listType.ElementType, convert(item)) }))
 	}
 }
 

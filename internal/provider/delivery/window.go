@@ -11,7 +11,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -25,7 +26,7 @@ type window struct {
 }
 
 func (w window) since(diags *diag.Diagnostics) time.Time {
-	return kit.Time.Read("created_since", w.CreatedSince, diags)
+	return argument.Time.Read("created_since", w.CreatedSince, diags)
 }
 
 func (w window) limit() int { return int(w.Limit.ValueFloat64()) }
@@ -40,11 +41,11 @@ func withNarrowing(err error) error {
 
 func withWindow(attributes map[string]schema.Attribute) map[string]schema.Attribute {
 	maps.Copy(attributes, map[string]schema.Attribute{
-		"created_since": kit.Filter("Only those created at or after this RFC 3339 time. A plain date means midnight UTC.", kit.Time),
+		"created_since": attribute.Filter("Only those created at or after this RFC 3339 time. A plain date means midnight UTC.", argument.Time),
 		"limit": schema.Float64Attribute{
 			MarkdownDescription: "The most to return. Without it the result is complete, and having to read more than 50,000 rows is an error.",
 			Optional:            true,
-			Validators:          kit.WholeNumber(1, sursa.MaxRows),
+			Validators:          argument.WholeNumber(1, sursa.MaxRows),
 		},
 		"truncated": schema.BoolAttribute{MarkdownDescription: "Whether `limit` left matches out.", Computed: true},
 	})

@@ -13,12 +13,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/lists"
 )
 
 // recipientKeys returns the known recipients in one spelling and order, so that respelling one does not rotate.
 func recipientKeys(recipients types.Set) []string {
-	keys := kit.Rows(kit.KnownStrings(recipients.Elements()), kit.Keyword)
+	keys := lists.Map(argument.KnownStrings(recipients.Elements()), argument.Keyword)
 	slices.Sort(keys)
 	return slices.Compact(keys)
 }
@@ -78,15 +80,15 @@ func openEnvelope(sealed, identityFile string) (string, error) {
 
 // trimLines undoes the indentation and the line ends that pasting adds.
 func trimLines(text string) io.Reader {
-	lines := kit.Rows(strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n"), strings.TrimSpace)
+	lines := lists.Map(strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n"), strings.TrimSpace)
 	return strings.NewReader(strings.Join(lines, "\n"))
 }
 
-type recipientsValidator struct{ kit.Undescribed }
+type recipientsValidator struct{ argument.Undescribed }
 
 // ValidateSet points at no attribute, because Terraform would print its line, and that may hold a private key.
 func (recipientsValidator) ValidateSet(_ context.Context, req validator.SetRequest, resp *validator.SetResponse) {
 	if _, err := newEnvelope(recipientKeys(req.ConfigValue)); err != nil {
-		resp.Diagnostics.AddError("Invalid age_recipients", kit.Sentence(err.Error()))
+		resp.Diagnostics.AddError("Invalid age_recipients", diagnostic.Sentence(err.Error()))
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 )
 
 // ephemeralSecret is not a function, because Terraform prints a function's result in the plan.
@@ -48,7 +48,7 @@ func (ephemeralSecret) Open(ctx context.Context, req ephemeral.OpenRequest, resp
 	resp.Diagnostics.Append(req.Config.Get(ctx, &result)...)
 	secret, err := openEnvelope(result.EncryptedSecret.ValueString(), result.AgeIdentity.ValueString())
 	if err != nil {
-		resp.Diagnostics.AddError("Could not decrypt the webhook secret", kit.Sentence(err.Error()))
+		resp.Diagnostics.AddError("Could not decrypt the webhook secret", diagnostic.Sentence(err.Error()))
 		return
 	}
 	result.Secret = types.StringValue(secret)

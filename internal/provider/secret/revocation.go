@@ -10,15 +10,17 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
 // revocationResource is a resource because Terraform never retries an action that failed.
-type revocationResource struct{ connection *kit.Connection }
+type revocationResource struct{ connection *providerdata.Data }
 
 // NewRevocation returns sursa_webhook_secret_revocation.
-func NewRevocation(connection *kit.Connection) resource.Resource {
+func NewRevocation(connection *providerdata.Data) resource.Resource {
 	return revocationResource{connection}
 }
 
@@ -30,8 +32,8 @@ func (revocationResource) Schema(_ context.Context, _ resource.SchemaRequest, re
 	resp.Schema.MarkdownDescription = "Ends the overlap of one rotation, so that the previous secret stops working. With `depends_on` on the receiver, " +
 		"one apply rotates, updates the receiver and only then revokes. It refuses if Sursa reports a later rotation. Destroying it calls nothing."
 	resp.Schema.Attributes = map[string]schema.Attribute{
-		"webhook_id": replacingArgument("The webhook's id. A change revokes again.", kit.ID),
-		"rotated_at": replacingArgument("The `rotated_at` of the `sursa_webhook_secret_rotation`. A change revokes again.", kit.Time),
+		"webhook_id": replacingArgument("The webhook's id. A change revokes again.", argument.ID),
+		"rotated_at": replacingArgument("The `rotated_at` of the `sursa_webhook_secret_rotation`. A change revokes again.", argument.Time),
 	}
 }
 
@@ -46,7 +48,7 @@ func (r revocationResource) Create(ctx context.Context, req resource.CreateReque
 	if diags.HasError() {
 		return
 	}
-	if revoke(ctx, client, parsed(kit.ID, plan.WebhookID), parsed(kit.Time, plan.RotatedAt), diags); !diags.HasError() {
+	if revoke(ctx, client, parsed(argument.ID, plan.WebhookID), parsed(argument.Time, plan.RotatedAt), diags); !diags.HasError() {
 		resp.State.Raw = req.Plan.Raw
 	}
 }
@@ -63,9 +65,9 @@ func revoke(ctx context.Context, client *sursa.Client, id sursa.ID, rotatedAt ti
 	summary := "Could not revoke the previous secret of webhook " + string(id)
 	err := client.RevokePreviousSecret(ctx, id, rotatedAt)
 	if _, later := errors.AsType[*sursa.LaterRotationError](err); later {
-		diags.AddError(summary, kit.Sentence(err.Error())+" Revoking now could end the secret that the receivers hold, so nothing was revoked.\n\n"+
+		diags.AddError(summary, diagnostic.Sentence(err.Error())+" Revoking now could end the secret that the receivers hold, so nothing was revoked.\n\n"+
 			"Plan and apply again: the rotation resource then gets a current secret first.")
 	} else if err != nil {
-		diags.Append(kit.LookupFailure(summary, err, "webhook_id"))
+		diags.Append(diagnostic.LookupFailure(summary, err, "webhook_id"))
 	}
 }

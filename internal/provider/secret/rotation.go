@@ -9,16 +9,20 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-type rotationResource struct{ connection *kit.Connection }
+type rotationResource struct{ connection *providerdata.Data }
 
 var _ resource.ResourceWithModifyPlan = rotationResource{}
 
 // NewRotation returns sursa_webhook_secret_rotation.
-func NewRotation(connection *kit.Connection) resource.Resource { return rotationResource{connection} }
+func NewRotation(connection *providerdata.Data) resource.Resource {
+	return rotationResource{connection}
+}
 
 func (r rotationResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	var plan rotation
@@ -50,7 +54,7 @@ func (r rotationResource) Read(ctx context.Context, req resource.ReadRequest, re
 	case errors.Is(err, sursa.ErrGone):
 		resp.State.RemoveResource(ctx)
 	case err != nil:
-		diags.Append(kit.Failure("Could not read webhook "+string(state.webhookID()), err))
+		diags.Append(diagnostic.Failure("Could not read webhook "+string(state.webhookID()), err))
 	default:
 		state.observe(webhook.RotationTimes, unanswered.Get(ctx, req.Private, diags).exists(), client.Now())
 		diags.Append(resp.State.Set(ctx, state)...)
@@ -71,7 +75,7 @@ func (r rotationResource) Update(ctx context.Context, req resource.UpdateRequest
 	// This also tells the client Sursa's time, which the decision may need.
 	live, err := client.SharedWebhook(ctx, state.webhookID())
 	if err != nil {
-		diags.Append(kit.Failure("Could not read webhook "+string(state.webhookID()), err))
+		diags.Append(diagnostic.Failure("Could not read webhook "+string(state.webhookID()), err))
 		return
 	}
 
@@ -121,9 +125,9 @@ func (r *rotation) renew(state rotation, obtain func() (sursa.Rotation, error)) 
 	r.outputs = outputs{
 		// The time keeps the version growing when the resource is replaced.
 		Version:           types.Int64Value(max(state.Version.ValueInt64()+1, issued.RotatedAt.UnixMicro())),
-		RotatedAt:         kit.TimeValue(issued.RotatedAt),
-		NextRotationAt:    kit.TimeValue(r.dueAt(issued.RotatedAt)),
-		PreviousExpiresAt: kit.TimeValue(issued.PreviousExpiresAt),
+		RotatedAt:         attribute.Time(issued.RotatedAt),
+		NextRotationAt:    attribute.Time(r.dueAt(issued.RotatedAt)),
+		PreviousExpiresAt: attribute.Time(issued.PreviousExpiresAt),
 		Status:            types.StringValue(statusCurrent),
 	}
 	if seal != nil {
@@ -138,7 +142,7 @@ func (r *rotation) renew(state rotation, obtain func() (sursa.Rotation, error)) 
 }
 
 func rotationFailure(plan rotation, err error) diag.Diagnostic {
-	failure := kit.LookupFailure("Could not rotate the secret of webhook "+string(plan.webhookID()), err, "webhook_id")
+	failure := diagnostic.LookupFailure("Could not rotate the secret of webhook "+string(plan.webhookID()), err, "webhook_id")
 	if !errors.Is(err, sursa.ErrInDoubt) {
 		return failure
 	}

@@ -8,7 +8,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -39,14 +40,14 @@ type outputs struct {
 }
 
 // parsed reads a value that was validated before. Null and unknown give the zero value.
-func parsed[T any](parse kit.Parser[T], value types.String) T {
+func parsed[T any](parse argument.Parser[T], value types.String) T {
 	result, _ := parse(value.ValueString())
 	return result
 }
 
-func (r rotation) webhookID() sursa.ID     { return parsed(kit.ID, r.WebhookID) }
-func (r rotation) rotatedAt() time.Time    { return parsed(kit.Time, r.RotatedAt) }
-func (r rotation) lifetime() time.Duration { return parsed(kit.Duration, r.RotateAfter) }
+func (r rotation) webhookID() sursa.ID     { return parsed(argument.ID, r.WebhookID) }
+func (r rotation) rotatedAt() time.Time    { return parsed(argument.Time, r.RotatedAt) }
+func (r rotation) lifetime() time.Duration { return parsed(argument.Duration, r.RotateAfter) }
 func (r rotation) isSuperseded() bool      { return r.Status.ValueString() == statusSuperseded }
 func (r rotation) hasOpenOverlap() bool    { return !r.PreviousExpiresAt.IsNull() }
 
@@ -103,7 +104,7 @@ func (r rotation) revokes(state rotation) bool {
 // keepSecret fills in the outputs for a change that does not rotate.
 func (r *rotation) keepSecret(state rotation) {
 	r.outputs = state.outputs
-	r.Status, r.NextRotationAt = types.StringValue(statusCurrent), kit.TimeValue(r.dueAt(r.rotatedAt()))
+	r.Status, r.NextRotationAt = types.StringValue(statusCurrent), attribute.Time(r.dueAt(r.rotatedAt()))
 	if r.revokes(state) {
 		r.closeOverlap()
 	} else if r.OverlapHours.IsUnknown() && state.hasOpenOverlap() {
@@ -139,9 +140,9 @@ func (r *rotation) observe(live sursa.RotationTimes, unansweredRotation bool, no
 		r.Status = types.StringValue(statusDue)
 	}
 	if live.PreviousExpiresAt.Present {
-		r.PreviousExpiresAt = kit.TimeValue(live.PreviousExpiresAt.Value)
+		r.PreviousExpiresAt = attribute.Time(live.PreviousExpiresAt.Value)
 	}
-	if !now.Before(parsed(kit.Time, r.PreviousExpiresAt)) {
+	if !now.Before(parsed(argument.Time, r.PreviousExpiresAt)) {
 		r.closeOverlap()
 	}
 }

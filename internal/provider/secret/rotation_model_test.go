@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/stretchr/testify/assert"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -25,7 +25,7 @@ func stored(status string) rotation {
 		Triggers: triggers(types.StringValue("1")), RotateAfter: types.StringValue("10d"),
 		outputs: outputs{
 			Secret: types.StringValue("new"), PreviousSecret: types.StringValue("old"), Status: types.StringValue(status),
-			RotatedAt: kit.TimeValue(rotatedAt), PreviousExpiresAt: kit.TimeValue(rotatedAt.Add(day)),
+			RotatedAt: attribute.Time(rotatedAt), PreviousExpiresAt: attribute.Time(rotatedAt.Add(day)),
 		},
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -24,7 +24,7 @@ func (rotationResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 	resp.Schema.MarkdownDescription = "Owns a webhook's signing secret. Creating it rotates once; after that it rotates when a trigger changes, " +
 		"when its schedule is due, or when the secret was rotated elsewhere. Use one per webhook. Destroying it calls nothing."
 	resp.Schema.Attributes = map[string]schema.Attribute{
-		"webhook_id": replacingArgument("The webhook's id. A change replaces this resource.", kit.ID),
+		"webhook_id": replacingArgument("The webhook's id. A change replaces this resource.", argument.ID),
 		"triggers": schema.MapAttribute{
 			MarkdownDescription: "Any values. A change rotates.",
 			ElementType:         types.StringType,
@@ -33,7 +33,7 @@ func (rotationResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 		"rotate_after": schema.StringAttribute{
 			MarkdownDescription: "How old the secret may get, such as `90d` or `720h`. The first apply after that rotates.",
 			Optional:            true,
-			Validators:          kit.Duration.Validators(),
+			Validators:          argument.Duration.Validators(),
 		},
 		"overlap_hours": schema.Float64Attribute{
 			MarkdownDescription: "How long the previous secret stays valid after a rotation, from 0 to 168. Defaults to 24. " +
@@ -41,7 +41,7 @@ func (rotationResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			Optional:   true,
 			Computed:   true,
 			Default:    float64default.StaticFloat64(sursa.DefaultOverlapHours),
-			Validators: kit.WholeNumber(0, sursa.MaxOverlapHours),
+			Validators: argument.WholeNumber(0, sursa.MaxOverlapHours),
 		},
 		"age_recipients": schema.SetAttribute{
 			MarkdownDescription: "age public keys (`age1…`). With them the secret is stored only as `encrypted_secret`, " +

@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -19,7 +19,7 @@ type attempt struct {
 	GaveUpAt     time.Time `json:"gave_up_at"`
 }
 
-const unanswered kit.PrivateKey[attempt] = "unanswered_rotation"
+const unanswered private.Key[attempt] = "unanswered_rotation"
 
 // lateEffect is how long after we gave up on a request Sursa may still have acted on it.
 const lateEffect = time.Minute

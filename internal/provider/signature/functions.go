@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/function"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
 )
 
@@ -135,11 +135,11 @@ func verifySignature(ctx context.Context, arguments function.ArgumentsData) (boo
 }
 
 func keyringAndTime(secrets types.List, timeText string, timePosition int64) (*verify.Keyring, time.Time, *function.FuncError) {
-	keyring, err := verify.NewKeyring(kit.KnownStrings(secrets.Elements())...)
+	keyring, err := verify.NewKeyring(argument.KnownStrings(secrets.Elements())...)
 	if err != nil {
 		return nil, time.Time{}, argumentError(0, err)
 	}
-	at, err := kit.Time(timeText)
+	at, err := argument.Time(timeText)
 	return keyring, at, argumentError(timePosition, err)
 }
 

@@ -10,25 +10,30 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 )
 
 func factAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		"id":          kit.ComputedString("The webhook's id."),
-		"url":         kit.ComputedString("Where deliveries go."),
+		"id":          attribute.ComputedString("The webhook's id."),
+		"url":         attribute.ComputedString("Where deliveries go."),
 		"events":      schema.SetAttribute{MarkdownDescription: "The event types delivered.", ElementType: types.StringType, Computed: true},
-		"description": kit.ComputedString("A note for people."),
-		"payload":     kit.ComputedString("`full` or `thin`."),
-		"status":      kit.ComputedString(statusDescription),
-		"created_at":  kit.ComputedString(createdAtDescription),
+		"description": attribute.ComputedString("A note for people."),
+		"payload":     attribute.ComputedString("`full` or `thin`."),
+		"status":      attribute.ComputedString(statusDescription),
+		"created_at":  attribute.ComputedString(createdAtDescription),
 	}
 }
 
-type dataSource struct{ connection *kit.Connection }
+type dataSource struct{ connection *providerdata.Data }
 
 // NewDataSource returns the sursa_webhook data source.
-func NewDataSource(connection *kit.Connection) datasource.DataSource { return dataSource{connection} }
+func NewDataSource(connection *providerdata.Data) datasource.DataSource {
+	return dataSource{connection}
+}
 
 func (dataSource) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
 	resp.TypeName = typeName
@@ -40,7 +45,7 @@ func (dataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *da
 		MarkdownDescription: "The webhook's id. Give either this or `url`.",
 		Optional:            true,
 		Computed:            true,
-		Validators:          []validator.String{kit.ID, stringvalidator.ExactlyOneOf(path.MatchRoot("url"))},
+		Validators:          []validator.String{argument.ID, stringvalidator.ExactlyOneOf(path.MatchRoot("url"))},
 	}
 	attributes["url"] = schema.StringAttribute{
 		MarkdownDescription: "Where deliveries go. As an argument, it must match exactly one webhook.",
@@ -65,7 +70,7 @@ func (d dataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *
 	}
 	webhook, err := find(ctx, client, wanted.ValueString())
 	if err != nil {
-		diags.Append(kit.Failure("Could not read the webhook", err))
+		diags.Append(diagnostic.Failure("Could not read the webhook", err))
 		return
 	}
 	diags.Append(resp.State.Set(ctx, factsOf(webhook))...)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -48,7 +48,7 @@ func refuseDuplicates(ctx context.Context, client *sursa.Client, plan facts) (di
 	candidates, err := client.WebhooksByURL(ctx, wanted.URL)
 	if errors.Is(err, sursa.ErrNoList) {
 		diags.AddWarning("Could not check for a duplicate webhook",
-			kit.Sentence(err.Error())+"\n\nThe webhook "+plan.name()+" is created without that check.")
+			diagnostic.Sentence(err.Error())+"\n\nThe webhook "+plan.name()+" is created without that check.")
 		err = nil
 	}
 	for _, candidate := range candidates {
@@ -61,7 +61,7 @@ func refuseDuplicates(ctx context.Context, client *sursa.Client, plan facts) (di
 		}
 	}
 	if err != nil {
-		diags.Append(kit.Failure("Could not check for a duplicate of the webhook "+plan.name(),
+		diags.Append(diagnostic.Failure("Could not check for a duplicate of the webhook "+plan.name(),
 			fmt.Errorf("%w. Nothing was created; allow_duplicate = true skips this check", err)))
 	}
 	return diags

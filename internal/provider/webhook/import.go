@@ -8,7 +8,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/lists"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -27,7 +28,7 @@ func (r *webhookResource) ImportState(ctx context.Context, req resource.ImportSt
 	}
 	webhook, err := find(ctx, client, wanted)
 	if err != nil {
-		diags.Append(kit.Failure("Could not import the webhook", err))
+		diags.Append(diagnostic.Failure("Could not import the webhook", err))
 		return
 	}
 	state := adopted(webhook)
@@ -60,7 +61,7 @@ func findByURL(ctx context.Context, client *sursa.Client, text string) (sursa.We
 	case len(found) == 0:
 		return sursa.Webhook{}, fmt.Errorf("no webhook has this url at %s (the path's letter case, a trailing slash and the query all count)", hostOf(text))
 	case len(found) > 1:
-		ids := kit.Rows(found, func(webhook sursa.Webhook) string { return string(webhook.ID) })
+		ids := lists.Map(found, func(webhook sursa.Webhook) string { return string(webhook.ID) })
 		return sursa.Webhook{}, fmt.Errorf("%d webhooks have this url at %s, so use one of their ids: %s", len(ids), hostOf(text), strings.Join(ids, ", "))
 	}
 	return found[0], nil

@@ -14,7 +14,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/lists"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -23,7 +27,7 @@ const (
 	eventFilterDescription  = "Only webhooks that subscribe to this event type, or to one that matches a pattern such as `card.*`."
 )
 
-var statusFilter = kit.OneOf(sursa.StatusActive, sursa.StatusPaused, sursa.StatusDisabled)
+var statusFilter = argument.OneOf(sursa.StatusActive, sursa.StatusPaused, sursa.StatusDisabled)
 
 // filter is shared by the sursa_webhooks data source and the list resource.
 type filter struct {
@@ -32,24 +36,24 @@ type filter struct {
 }
 
 // search returns the matching webhooks, oldest first so that a new one moves no other.
-func (f filter) search(ctx context.Context, connection *kit.Connection, diags *diag.Diagnostics) []sursa.Webhook {
-	wanted := sursa.WebhookFilter{Status: statusFilter.Read("status", f.Status, diags), Event: kit.TypePattern.Read("event", f.Event, diags)}
+func (f filter) search(ctx context.Context, connection *providerdata.Data, diags *diag.Diagnostics) []sursa.Webhook {
+	wanted := sursa.WebhookFilter{Status: statusFilter.Read("status", f.Status, diags), Event: argument.TypePattern.Read("event", f.Event, diags)}
 	client := connection.Client(diags)
 	if diags.HasError() {
 		return nil
 	}
 	found, err := client.Webhooks(ctx, wanted)
 	if err != nil {
-		diags.Append(kit.Failure("Could not list webhooks", err))
+		diags.Append(diagnostic.Failure("Could not list webhooks", err))
 	}
 	slices.SortFunc(found, func(a, b sursa.Webhook) int { return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.ID, b.ID)) })
 	return found
 }
 
-type listDataSource struct{ connection *kit.Connection }
+type listDataSource struct{ connection *providerdata.Data }
 
 // NewListDataSource returns the sursa_webhooks data source.
-func NewListDataSource(connection *kit.Connection) datasource.DataSource {
+func NewListDataSource(connection *providerdata.Data) datasource.DataSource {
 	return listDataSource{connection}
 }
 
@@ -60,9 +64,9 @@ func (listDataSource) Metadata(_ context.Context, _ datasource.MetadataRequest, 
 func (listDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema.MarkdownDescription = "The organisation's webhooks, without their secrets."
 	resp.Schema.Attributes = map[string]schema.Attribute{
-		"status":   kit.Filter(statusFilterDescription, statusFilter),
-		"event":    kit.Filter(eventFilterDescription, kit.TypePattern),
-		"webhooks": kit.ComputedRows("The matching webhooks, oldest first.", factAttributes()),
+		"status":   attribute.Filter(statusFilterDescription, statusFilter),
+		"event":    attribute.Filter(eventFilterDescription, argument.TypePattern),
+		"webhooks": attribute.ComputedRows("The matching webhooks, oldest first.", factAttributes()),
 	}
 }
 
@@ -73,16 +77,18 @@ func (d listDataSource) Read(ctx context.Context, req datasource.ReadRequest, re
 	}
 	diags := &resp.Diagnostics
 	diags.Append(req.Config.Get(ctx, &state)...)
-	state.Webhooks = kit.Rows(state.search(ctx, d.connection, diags), factsOf)
+	state.Webhooks = lists.Map(state.search(ctx, d.connection, diags), factsOf)
 	if !diags.HasError() {
 		diags.Append(resp.State.Set(ctx, state)...)
 	}
 }
 
-type listResource struct{ connection *kit.Connection }
+type listResource struct{ connection *providerdata.Data }
 
 // NewListResource returns the sursa_webhook list resource, which serves terraform query.
-func NewListResource(connection *kit.Connection) list.ListResource { return listResource{connection} }
+func NewListResource(connection *providerdata.Data) list.ListResource {
+	return listResource{connection}
+}
 
 func (listResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
 	resp.TypeName = typeName
@@ -92,7 +98,7 @@ func (listResource) ListResourceConfigSchema(_ context.Context, _ list.ListResou
 	resp.Schema.MarkdownDescription = "Finds webhooks for `terraform query`, oldest first, so that they can be imported in bulk."
 	resp.Schema.Attributes = map[string]listschema.Attribute{
 		"status": listschema.StringAttribute{MarkdownDescription: statusFilterDescription, Optional: true, Validators: statusFilter.Validators()},
-		"event":  listschema.StringAttribute{MarkdownDescription: eventFilterDescription, Optional: true, Validators: kit.TypePattern.Validators()},
+		"event":  listschema.StringAttribute{MarkdownDescription: eventFilterDescription, Optional: true, Validators: argument.TypePattern.Validators()},
 	}
 }
 

@@ -7,7 +7,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/lists"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -35,7 +37,7 @@ type identity struct {
 }
 
 func factsOf(webhook sursa.Webhook) facts {
-	events := kit.Rows(webhook.EventSet(), func(name string) attr.Value { return types.StringValue(name) })
+	events := lists.Map(webhook.EventSet(), func(name string) attr.Value { return types.StringValue(name) })
 	return facts{
 		ID:          types.StringValue(string(webhook.ID)),
 		URL:         types.StringValue(webhook.URL),
@@ -43,7 +45,7 @@ func factsOf(webhook sursa.Webhook) facts {
 		Description: types.StringValue(webhook.Description),
 		Payload:     types.StringValue(webhook.Payload),
 		Status:      types.StringValue(webhook.Status),
-		CreatedAt:   kit.TimeValue(webhook.CreatedAt),
+		CreatedAt:   attribute.Time(webhook.CreatedAt),
 	}
 }
 
@@ -80,8 +82,8 @@ func (f facts) settings() sursa.Settings {
 	return sursa.Settings{
 		URL:         strings.TrimSpace(f.URL.ValueString()),
 		Description: f.Description.ValueString(),
-		Events:      kit.KnownStrings(f.Events.Elements()),
-		Payload:     kit.Keyword(f.Payload.ValueString()),
+		Events:      argument.KnownStrings(f.Events.Elements()),
+		Payload:     argument.Keyword(f.Payload.ValueString()),
 	}
 }
 
@@ -96,7 +98,7 @@ func (f facts) blamable() []string {
 // keepSpelling takes over the values that differ only in spelling, so that they cause no diff.
 func (f *facts) keepSpelling(prior facts) {
 	keepIfSame(&f.URL, prior.URL, sursa.CanonicalURL)
-	keepIfSame(&f.Payload, prior.Payload, kit.Keyword)
+	keepIfSame(&f.Payload, prior.Payload, argument.Keyword)
 }
 
 func keepIfSame(value *types.String, prior types.String, normalise func(string) string) {

@@ -11,18 +11,20 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
 // secretRotatedAt is set when create had to get its secret from a rotation, which then does not outdate it.
-const secretRotatedAt kit.PrivateKey[time.Time] = "secret_rotated_at"
+const secretRotatedAt private.Key[time.Time] = "secret_rotated_at"
 
 const howToGetASecret = "Sursa shows a secret only once. To get a new one, add a sursa_webhook_secret_rotation for this webhook " +
 	"and use its secret. The old one stays valid during the overlap."
 
 type webhookResource struct {
-	connection *kit.Connection
+	connection *providerdata.Data
 	guard      duplicateGuard
 }
 
@@ -33,7 +35,7 @@ var (
 )
 
 // NewResource returns sursa_webhook.
-func NewResource(connection *kit.Connection) resource.Resource {
+func NewResource(connection *providerdata.Data) resource.Resource {
 	return &webhookResource{connection: connection}
 }
 
@@ -91,7 +93,7 @@ func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest
 	}
 	made, err := client.CreateWebhook(ctx, plan.settings())
 	if err != nil {
-		diags.Append(kit.Failure("Could not create the webhook "+plan.name(), err, plan.blamable()...))
+		diags.Append(diagnostic.Failure("Could not create the webhook "+plan.name(), err, plan.blamable()...))
 		return
 	}
 
@@ -105,7 +107,7 @@ func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest
 	diags.Append(resp.Identity.Set(ctx, identity{plan.ID})...)
 	secretRotatedAt.Set(ctx, resp.Private, made.RotatedAt.Value, diags)
 	if made.Trouble != nil {
-		detail := kit.Sentence(made.Trouble.Error())
+		detail := diagnostic.Sentence(made.Trouble.Error())
 		if made.Secret == "" {
 			detail += "\n\nIts secret never arrived. " + howToGetASecret
 		}
@@ -127,7 +129,7 @@ func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, re
 		resp.State.RemoveResource(ctx)
 		return
 	} else if err != nil {
-		diags.Append(kit.Failure("Could not read webhook "+state.name(), err))
+		diags.Append(diagnostic.Failure("Could not read webhook "+state.name(), err))
 		return
 	}
 
@@ -168,15 +170,15 @@ func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest
 		return
 	}
 	if err := client.UpdateWebhook(ctx, state.id(), state.settings(), plan.settings()); err != nil {
-		diags.Append(kit.Failure("Could not update webhook "+state.name(), err, plan.blamable()...))
+		diags.Append(diagnostic.Failure("Could not update webhook "+state.name(), err, plan.blamable()...))
 		return
 	}
 	// After the update, so that the queued events go to a corrected URL.
 	if !plan.Status.Equal(state.Status) {
 		if _, err := client.ResumeIfPaused(ctx, state.id()); errors.Is(err, sursa.ErrDisabled) {
-			diags.AddWarning("Webhook "+plan.name()+" was not resumed", kit.Sentence(err.Error()))
+			diags.AddWarning("Webhook "+plan.name()+" was not resumed", diagnostic.Sentence(err.Error()))
 		} else if err != nil {
-			diags.Append(kit.Failure("Could not resume webhook "+plan.name(), err))
+			diags.Append(diagnostic.Failure("Could not resume webhook "+plan.name(), err))
 			plan.Status = state.Status
 		}
 	}
@@ -192,6 +194,6 @@ func (r *webhookResource) Delete(ctx context.Context, req resource.DeleteRequest
 		return
 	}
 	if err := client.DeleteWebhook(ctx, state.id()); err != nil {
-		diags.Append(kit.Failure("Could not delete webhook "+state.name(), err))
+		diags.Append(diagnostic.Failure("Could not delete webhook "+state.name(), err))
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/kit"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -50,7 +50,7 @@ func (*webhookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			ElementType:         types.StringType,
 			Required:            true,
 			Validators: []validator.Set{
-				setvalidator.SizeAtLeast(1), setvalidator.NoNullValues(), setvalidator.ValueStringsAre(kit.Parser[string](parseEventName)),
+				setvalidator.SizeAtLeast(1), setvalidator.NoNullValues(), setvalidator.ValueStringsAre(argument.Parser[string](parseEventName)),
 			},
 		},
 		"description": schema.StringAttribute{
@@ -64,7 +64,7 @@ func (*webhookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			Optional:            true,
 			Computed:            true,
 			Default:             stringdefault.StaticString("full"),
-			Validators:          kit.OneOf("full", "thin").Validators(),
+			Validators:          argument.OneOf("full", "thin").Validators(),
 		},
 		"store_secret": flag(true, "Whether `secret` is kept in state. Defaults to `true`. "+
 			"Set it to `false` when a `sursa_webhook_secret_rotation` with `age_recipients` supplies the secret."),
@@ -106,7 +106,7 @@ func parseEventName(name string) (string, error) {
 // because Terraform would print the attribute's line.
 func hasCredentials(webhookURL string) bool { return strings.ContainsAny(webhookURL, "@?") }
 
-type urlValidator struct{ kit.Undescribed }
+type urlValidator struct{ argument.Undescribed }
 
 func (urlValidator) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
 	if req.ConfigValue.IsNull() || req.ConfigValue.IsUnknown() {

@@ -1,6 +1,5 @@
-// Package kit holds what the provider's subjects share: the way to the API client,
-// the reading of arguments, and the wording of errors.
-package kit
+// Package providerdata is what the provider hands to its resources.
+package providerdata
 
 import (
 	"sync/atomic"
@@ -10,20 +9,20 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-// Connection gives resources the client, once the provider's configuration allows one.
-type Connection struct {
+// Data gives resources the client, once the provider's configuration allows one.
+type Data struct {
 	client  atomic.Pointer[sursa.Client]
 	unknown atomic.Bool
 }
 
 // Configure sets the client. It is nil without an API key, or while the configuration is unknown.
-func (c *Connection) Configure(client *sursa.Client, unknown bool) {
+func (c *Data) Configure(client *sursa.Client, unknown bool) {
 	c.client.Store(client)
 	c.unknown.Store(unknown)
 }
 
 // Client returns the client, or nil after adding an error that says what is missing.
-func (c *Connection) Client(diags *diag.Diagnostics) *sursa.Client {
+func (c *Data) Client(diags *diag.Diagnostics) *sursa.Client {
 	client := c.client.Load()
 	switch {
 	case client != nil:
@@ -41,7 +40,7 @@ func (c *Connection) Client(diags *diag.Diagnostics) *sursa.Client {
 
 // RefreshClient is like Client, but an unknown configuration only warns, so that the plan
 // which makes it known can go ahead on the state as it is.
-func (c *Connection) RefreshClient(diags *diag.Diagnostics) *sursa.Client {
+func (c *Data) RefreshClient(diags *diag.Diagnostics) *sursa.Client {
 	if c.unknown.Load() {
 		diags.AddWarning("Sursa resources were not refreshed",
 			"The provider's endpoint or api_key is known only after apply, so this plan does not show changes made outside Terraform.")

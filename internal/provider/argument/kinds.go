@@ -1,11 +1,9 @@
-package kit
+package argument
 
 import (
 	"fmt"
 	"strings"
 	"time"
-
-	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
@@ -36,12 +34,4 @@ func parseTime(text string) (time.Time, error) {
 		}
 	}
 	return time.Time{}, fmt.Errorf(`%q is neither an RFC 3339 time with a zone, such as "2027-01-31T09:00:00Z", nor a date, such as "2027-01-31"`, text)
-}
-
-// TimeValue writes a time in RFC 3339 and UTC, keeping its precision. The zero time is null.
-func TimeValue(at time.Time) types.String {
-	if at.IsZero() {
-		return types.StringNull()
-	}
-	return types.StringValue(at.UTC().Format(time.RFC3339Nano))
 }

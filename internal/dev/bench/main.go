@@ -13,7 +13,7 @@ import (
 	"regexp"
 	"syscall"
 
-	"github.com/sursa/terraform-provider-sursa/internal/devkit"
+	"github.com/sursa/terraform-provider-sursa/internal/dev/driver"
 )
 
 func main() {
@@ -38,10 +38,10 @@ func run(only string, rounds int) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	b := bench{dir: dir, mirror: devkit.Mirror(filepath.Join(dir, "mirror")), rounds: rounds}
-	_, buildErr := devkit.BuildProvider(ctx, b.mirror)
-	peer, peerErr := devkit.Tool(ctx, "provider-restapi")
-	b.cliPath, err = devkit.FindCLI(ctx)
+	b := bench{dir: dir, mirror: driver.Mirror(filepath.Join(dir, "mirror")), rounds: rounds}
+	_, buildErr := driver.BuildProvider(ctx, b.mirror)
+	peer, peerErr := driver.Tool(ctx, "provider-restapi")
+	b.cliPath, err = driver.FindCLI(ctx)
 	if err := errors.Join(err, buildErr, peerErr, b.mirror.Add("hashicorp/restapi", peer)); err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package devkit
+package driver
 
 import (
 	"context"
@@ -13,7 +13,7 @@ import (
 // InRepository returns the absolute form of a path in this checkout.
 func InRepository(path string) string {
 	_, thisFile, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(thisFile), "..", "..", path)
+	return filepath.Join(filepath.Dir(thisFile), "..", "..", "..", path)
 }
 
 func output(ctx context.Context, name string, args ...string) (string, error) {

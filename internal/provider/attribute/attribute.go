@@ -1,8 +1,12 @@
-package kit
+// Package attribute declares the attributes that data sources have in common, and writes their values.
+package attribute
 
 import (
+	"time"
+
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 )
 
 // Filter declares an optional argument of a data source.
@@ -27,11 +31,10 @@ func ComputedRows(description string, attributes map[string]schema.Attribute) sc
 	}
 }
 
-// Rows converts a list. It never returns nil, which would be null instead of [].
-func Rows[From, To any](from []From, convert func(From) To) []To {
-	rows := make([]To, len(from))
-	for i, row := range from {
-		rows[i] = convert(row)
+// Time writes a time in RFC 3339 and UTC, keeping its precision. The zero time is null.
+func Time(at time.Time) types.String {
+	if at.IsZero() {
+		return types.StringNull()
 	}
-	return rows
+	return types.StringValue(at.UTC().Format(time.RFC3339Nano))
 }

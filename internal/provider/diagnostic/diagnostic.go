@@ -1,4 +1,5 @@
-package kit
+// Package diagnostic turns errors into diagnostics that say what to do next.
+package diagnostic
 
 import (
 	"errors"
@@ -26,12 +27,12 @@ func Failure(summary string, err error, attributes ...string) diag.Diagnostic {
 }
 
 // LookupFailure is [Failure] for a call about something that the user named in an argument.
-func LookupFailure(summary string, err error, argument string) diag.Diagnostic {
+func LookupFailure(summary string, err error, name string) diag.Diagnostic {
 	if !sursa.IsNotFound(err) && !errors.Is(err, sursa.ErrGone) {
 		return Failure(summary, err)
 	}
-	return diag.NewAttributeErrorDiagnostic(path.Root(argument), summary,
-		Sentence(err.Error())+"\n\nCheck "+argument+", and that the API key belongs to the right organisation.")
+	return diag.NewAttributeErrorDiagnostic(path.Root(name), summary,
+		Sentence(err.Error())+"\n\nCheck "+name+", and that the API key belongs to the right organisation.")
 }
 
 func adviceFor(err error) string {

@@ -1,4 +1,4 @@
-package devkit
+package driver
 
 import (
 	"bufio"

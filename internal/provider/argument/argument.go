@@ -1,4 +1,5 @@
-package kit
+// Package argument reads and validates the arguments that users write.
+package argument
 
 import (
 	"context"
@@ -12,6 +13,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 )
 
 // Parser reads one kind of string argument. It validates the argument too, so that
@@ -31,7 +34,7 @@ func (parse Parser[T]) readAt(at path.Path, value types.String, diags *diag.Diag
 	parsed, err := parse(value.ValueString())
 	if err != nil {
 		name, _ := at.Steps()[0].(path.PathStepAttributeName)
-		diags.AddAttributeError(at, "Invalid "+string(name), Sentence(err.Error()))
+		diags.AddAttributeError(at, "Invalid "+string(name), diagnostic.Sentence(err.Error()))
 	}
 	return parsed
 }

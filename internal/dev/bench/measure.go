@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sursa/terraform-provider-sursa/internal/devkit"
+	"github.com/sursa/terraform-provider-sursa/internal/dev/driver"
 	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
 )
 
@@ -21,7 +21,7 @@ const latency = 100 * time.Millisecond
 
 type bench struct {
 	dir, cliPath string
-	mirror       devkit.Mirror
+	mirror       driver.Mirror
 	rounds       int
 }
 
@@ -37,7 +37,7 @@ func (s sample) String() string {
 // contender is one provider with a sandbox of its own.
 type contender struct {
 	sursa   *sandbox.Server
-	cli     *devkit.CLI
+	cli     *driver.CLI
 	samples []sample
 }
 
@@ -85,7 +85,7 @@ func (b bench) setUp(ctx context.Context, c *contender, s scenario, config, endp
 	if err != nil {
 		return err
 	}
-	if c.cli, err = devkit.NewCLI(b.cliPath, dir, b.mirror, endpoint, c.sursa.APIKey()); err != nil {
+	if c.cli, err = driver.NewCLI(b.cliPath, dir, b.mirror, endpoint, c.sursa.APIKey()); err != nil {
 		return err
 	}
 	config = strings.NewReplacer("ENDPOINT", endpoint, "API_KEY", c.sursa.APIKey(), "LAST_EVENT", lastEvent).Replace(config)

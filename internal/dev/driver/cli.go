@@ -1,6 +1,6 @@
-// Package devkit drives a real Terraform or OpenTofu CLI for the tests, the demo and the
+// Package driver drives a real Terraform or OpenTofu CLI for the tests, the demo and the
 // benchmarks, cut off from the network and from the user's own settings.
-package devkit
+package driver
 
 import (
 	"context"

@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"github.com/sursa/terraform-provider-sursa/internal/devkit"
+	"github.com/sursa/terraform-provider-sursa/internal/dev/driver"
 )
 
 type scenario struct {
@@ -24,7 +24,7 @@ const (
 )
 
 func ourWebhooks(count int) string {
-	return devkit.RequiredProviders + fmt.Sprintf(`
+	return driver.RequiredProviders + fmt.Sprintf(`
 resource "sursa_webhook" "w" {
   count       = %d
   url         = "https://hooks.example.com/${count.index}"
@@ -84,7 +84,7 @@ func remove(count int) scenario {
 
 // withRotations makes a resource per webhook, since Terraform takes quadratic time over references between counted resources.
 func withRotations(count int, trigger string) []string {
-	config := devkit.RequiredProviders + `variable "round" { default = "none" }`
+	config := driver.RequiredProviders + `variable "round" { default = "none" }`
 	for i := range count {
 		config += fmt.Sprintf(`
 resource "sursa_webhook" "w%[1]d" {
@@ -110,7 +110,7 @@ func rotate(count int) scenario {
 func planImport(by, id string, count int) scenario {
 	return scenario{
 		name: fmt.Sprintf("Plan an import by %s, %d", by, count), webhooks: count, timed: "plan", expect: fmt.Sprintf("%d to import, 0 to add, 0 to change", count),
-		configs: []string{devkit.RequiredProviders + fmt.Sprintf(`
+		configs: []string{driver.RequiredProviders + fmt.Sprintf(`
 import {
   for_each = range(%[1]d)
   to       = sursa_webhook.w[each.value]
@@ -126,7 +126,7 @@ resource "sursa_webhook" "w" {
 
 func query(count int) scenario {
 	return scenario{
-		name: fmt.Sprintf("Query, %d", count), webhooks: count, configs: []string{devkit.RequiredProviders},
+		name: fmt.Sprintf("Query, %d", count), webhooks: count, configs: []string{driver.RequiredProviders},
 		query: "list \"sursa_webhook\" \"all\" {\nprovider = sursa\ninclude_resource = true\nlimit = 10000\n}",
 		timed: "query", expect: fmt.Sprintf("theirs.example.com/%d\n", count-1),
 	}
@@ -136,7 +136,7 @@ func query(count int) scenario {
 func evaluate(name string, webhooks, events int, blocks, output string, want int) scenario {
 	return scenario{
 		name: name, webhooks: webhooks, events: events, timed: "plan", expect: fmt.Sprintf("result = %d\n", want),
-		configs: []string{devkit.RequiredProviders + blocks + "\noutput \"result\" { value = " + output + " }"},
+		configs: []string{driver.RequiredProviders + blocks + "\noutput \"result\" { value = " + output + " }"},
 	}
 }
 

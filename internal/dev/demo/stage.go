@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sursa/terraform-provider-sursa/internal/devkit"
+	"github.com/sursa/terraform-provider-sursa/internal/dev/driver"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -24,7 +24,7 @@ const apiKey = "demo-key"
 type stage struct {
 	dir       string
 	endpoint  string
-	cli       *devkit.CLI
+	cli       *driver.CLI
 	api       *sursa.Client
 	stops     []func()
 	variables string
@@ -37,10 +37,10 @@ func setUp(ctx context.Context, s *stage) (err error) {
 	if s.dir, err = os.MkdirTemp("", "sursa-demo-"); err != nil {
 		return err
 	}
-	mirror := devkit.Mirror(filepath.Join(s.dir, "mirror"))
-	provider, providerErr := devkit.BuildProvider(ctx, mirror)
-	receiver, receiverErr := devkit.Build(ctx, "./examples/receiver", "receiver")
-	terraform, cliErr := devkit.FindCLI(ctx)
+	mirror := driver.Mirror(filepath.Join(s.dir, "mirror"))
+	provider, providerErr := driver.BuildProvider(ctx, mirror)
+	receiver, receiverErr := driver.Build(ctx, "./examples/receiver", "receiver")
+	terraform, cliErr := driver.FindCLI(ctx)
 	if err := errors.Join(providerErr, receiverErr, cliErr); err != nil {
 		return err
 	}
@@ -54,13 +54,13 @@ func setUp(ctx context.Context, s *stage) (err error) {
 	}
 	fmt.Printf("   sandbox at %s, receiver at %s\n", s.endpoint, receiverURL)
 	s.api = sursa.New(sursa.Config{Endpoint: s.endpoint, APIKey: apiKey, Timeout: time.Minute, Clock: sursa.SystemClock{}})
-	s.cli, err = devkit.NewCLI(terraform, s.dir, mirror, s.endpoint, apiKey)
+	s.cli, err = driver.NewCLI(terraform, s.dir, mirror, s.endpoint, apiKey)
 	return err
 }
 
 // start passes no environment, so that the receiver cannot pick up a real API key.
 func (s *stage) start(ctx context.Context, executable string, args ...string) (string, error) {
-	url, stop, err := devkit.StartServer(ctx, []string{}, io.Discard, executable, args...)
+	url, stop, err := driver.StartServer(ctx, []string{}, io.Discard, executable, args...)
 	if err == nil {
 		s.stops = append(s.stops, stop)
 	}
@@ -77,7 +77,7 @@ func (s *stage) tearDown() {
 func (s *stage) secretFile() string { return filepath.Join(s.dir, "secret.txt") }
 
 func (s *stage) addFile(name string) error {
-	content, err := os.ReadFile(devkit.InRepository("examples/demo/" + name))
+	content, err := os.ReadFile(driver.InRepository("examples/demo/" + name))
 	if err != nil {
 		return err
 	}
