@@ -1,17 +1,25 @@
-VERSION ?= 0.1.0
+VERSION ?= 0.2.0
 NAME := terraform-provider-sursa
 PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)
 PLUGINS ?= $(HOME)/.terraform.d/plugins
+BINDIR ?= $(HOME)/.local/bin
 
 export CHECKPOINT_DISABLE := 1
 
-.PHONY: demo test lint conformance bench docs install dist
+.PHONY: build demo test testacc lint conformance bench generate docs install dist
+
+build:
+	go build -ldflags '-X main.version=$(VERSION)' -o $(NAME) .
 
 demo:
 	@go run ./internal/dev/demo
 
 test:
-	go test -count=1 $(TESTFLAGS) ./...
+	go test -count=1 -timeout 30m $(TESTFLAGS) ./...
+
+# Only the packages with tests that drive a CLI.
+testacc:
+	go test -count=1 -timeout 30m $(TESTFLAGS) ./internal/provider/... ./internal/cli ./internal/dev/examples
 
 lint:
 	go build ./...
@@ -21,14 +29,14 @@ lint:
 	"$$(.ci/tool cli)" fmt -check -diff -recursive examples
 
 conformance:
-	@go run ./internal/conformance $(ARGS)
+	@go run . conformance $(ARGS)
 
 bench:
 	@go run ./internal/dev/bench $(ARGS)
-	@go test -run '^$$' -bench . -benchmem ./internal/verify
+	@go test -run '^$$' -bench . -benchmem ./internal/verify ./internal/sandbox
 
 # tfplugindocs would download a Terraform if it found none on PATH.
-docs:
+generate docs:
 	cli=$$(.ci/tool cli) && PATH="$$(dirname "$$cli"):$$PATH" "$$(.ci/tool tfplugindocs)" generate --provider-name sursa
 
 install:
@@ -37,9 +45,11 @@ install:
 	  dir="$(PLUGINS)/$$host/sursa/sursa/$(VERSION)/$(PLATFORM)"; \
 	  mkdir -p "$$dir" && install .build/install/$(NAME) "$$dir/$(NAME)_v$(VERSION)" || exit; \
 	done
+	@mkdir -p "$(BINDIR)" && install .build/install/$(NAME) "$(BINDIR)/$(NAME)"
 	@printf '%s\n' '' 'Installed for Terraform and OpenTofu in $(PLUGINS). Put this in your configuration:' '' \
 	  'terraform {' '  required_providers {' '    sursa = { source = "sursa/sursa", version = "$(VERSION)" }' '  }' '}' '' \
-	  'Start the sandbox with: $(CURDIR)/.build/install/$(NAME) sandbox'
+	  'The command is $(BINDIR)/$(NAME). Try: $(NAME) -help'
+	@case ":$$PATH:" in *":$(BINDIR):"*) ;; *) echo 'First put it on your PATH: export PATH="$(BINDIR):$$PATH"' ;; esac
 
 # TARGETS=linux_amd64 builds for that platform alone.
 dist:

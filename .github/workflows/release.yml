@@ -16,7 +16,9 @@ jobs:
           fetch-depth: 0
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          # The latest patch. go.mod names only the oldest Go that builds the provider.
+          go-version: 1.26.x
+          check-latest: true
       - run: make test
       - id: gpg
         uses: crazy-max/ghaction-import-gpg@v6

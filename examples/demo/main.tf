@@ -40,21 +40,13 @@ resource "terraform_data" "receiver_secret" {
   }
 }
 
-data "sursa_webhook_deliveries" "failed" {
-  webhook_id = sursa_webhook.search.id
-  status     = "exhausted"
+data "sursa_webhook_health" "search" {
+  webhook_ids = [sursa_webhook.search.id]
 }
 
 check "deliveries" {
   assert {
-    condition     = length(data.sursa_webhook_deliveries.failed.deliveries) == 0
-    error_message = "Sursa gave up on: ${join(", ", data.sursa_webhook_deliveries.failed.deliveries[*].event_id)}"
-  }
-}
-
-action "sursa_webhook_redeliver" "failed" {
-  config {
-    webhook_id   = sursa_webhook.search.id
-    delivery_ids = reverse(data.sursa_webhook_deliveries.failed.deliveries[*].id)
+    condition     = data.sursa_webhook_health.search.healthy
+    error_message = "Deliveries to the receiver are failing."
   }
 }

@@ -1,7 +1,8 @@
 // Receiver is a small Sursa webhook receiver to copy and adapt.
 //
-// It verifies each delivery, stores the event as <id>.json before it answers, and skips
-// duplicates. It reads its secret file on every request, so a rotation needs no restart.
+// It verifies each delivery, stores the event as <id>.json before it answers, and skips duplicates.
+// Under objects/ it keeps the newest event about each card. It reads its secret file on every request,
+// so a rotation needs no restart.
 // With SURSA_API_KEY set, it also reads the event feed on a schedule and stores what it missed.
 package main
 
@@ -40,7 +41,8 @@ func run() error {
 	if *every <= 0 {
 		return errors.New("-reconcile-every must be longer than zero")
 	}
-	if err := os.MkdirAll(*dir, 0o700); err != nil {
+	events, err := openStore(*dir)
+	if err != nil {
 		return err
 	}
 
@@ -52,7 +54,6 @@ func run() error {
 	}
 	log.Printf("listening on http://%s", listener.Addr())
 
-	events := store{dir: *dir}
 	if key := strings.TrimSpace(os.Getenv("SURSA_API_KEY")); key != "" {
 		endpoint := cmp.Or(strings.TrimSpace(os.Getenv("SURSA_ENDPOINT")), "https://api.sursa.com")
 		if !safeEndpoint.MatchString(endpoint) {

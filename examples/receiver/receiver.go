@@ -18,7 +18,7 @@ const maxBodyBytes = 2 << 20
 
 type receiver struct {
 	secretFile string
-	store      store
+	store      *store
 }
 
 // ServeHTTP never answers 410, which would make Sursa disable the webhook.
@@ -30,8 +30,7 @@ func (rc receiver) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	verifiers, err := loadSecrets(rc.secretFile)
 	if err != nil {
-		log.Print(err)
-		http.Error(w, "no signing secret", http.StatusServiceUnavailable)
+		askForAPause(w, err)
 		return
 	}
 	// The signature covers the raw bytes, so nothing is parsed before this.
@@ -41,18 +40,40 @@ func (rc receiver) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
-	id := r.Header.Get("webhook-id")
-	switch isNew, err := rc.store.add(id, body); {
-	case err != nil:
-		log.Print(err)
-		http.Error(w, "could not store the event", http.StatusInternalServerError)
+	delivered, err := parseEvent(body)
+	if err != nil {
+		http.Error(w, "the body is not an event", http.StatusBadRequest)
 		return
-	case isNew:
-		log.Printf("verified and stored %s", id)
-	default:
-		log.Printf("skipped duplicate %s", id)
+	}
+	if err := rc.accept(delivered); err != nil {
+		askForAPause(w, err)
+		return
 	}
 	w.WriteHeader(http.StatusNoContent)
+}
+
+func (rc receiver) accept(delivered event) error {
+	if delivered.Test {
+		log.Printf("verified test event %s", delivered.ID)
+		return nil
+	}
+	isNew, err := rc.store.add(delivered)
+	if err != nil {
+		return err
+	}
+	if isNew {
+		log.Printf("verified and stored %s", delivered.ID)
+	} else {
+		log.Printf("skipped duplicate %s", delivered.ID)
+	}
+	return nil
+}
+
+// askForAPause is for trouble of our own. Sursa then waits at least that long before it tries again.
+func askForAPause(w http.ResponseWriter, cause error) {
+	log.Print(cause)
+	w.Header().Set("Retry-After", "60")
+	http.Error(w, "try again later", http.StatusServiceUnavailable)
 }
 
 var toURLAlphabet = strings.NewReplacer("+", "-", "/", "_", "=", "")

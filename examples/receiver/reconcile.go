@@ -30,7 +30,7 @@ var feedClient = &http.Client{
 type reconciler struct {
 	endpoint, apiKey string
 	types            []string
-	store            store
+	store            *store
 }
 
 func (r reconciler) runEvery(ctx context.Context, interval time.Duration) {
@@ -81,29 +81,26 @@ func (r reconciler) run(ctx context.Context) error {
 	if newest.IsZero() {
 		return nil
 	}
-	return r.store.write(checkpointFile, []byte(newest.Format(time.RFC3339)), os.Rename)
+	return r.store.write(checkpointFile, []byte(newest.Format(time.RFC3339)))
 }
 
 func (r reconciler) storeIfMissed(raw json.RawMessage) (createdAt time.Time, err error) {
-	var event struct {
-		ID, Type  string
-		CreatedAt time.Time `json:"created_at"`
-	}
-	if err := json.Unmarshal(raw, &event); err != nil {
+	fromFeed, err := parseEvent(raw)
+	if err != nil {
 		return time.Time{}, err
 	}
 	wanted := slices.ContainsFunc(r.types, func(pattern string) bool {
-		matched, _ := path.Match(pattern, event.Type)
+		matched, _ := path.Match(pattern, fromFeed.Type)
 		return matched
 	})
-	if !wanted || r.store.has(event.ID) {
-		return event.CreatedAt, nil
+	if !wanted {
+		return fromFeed.CreatedAt, nil
 	}
-	isNew, err := r.store.add(event.ID, raw)
+	isNew, err := r.store.add(fromFeed)
 	if isNew {
-		log.Printf("stored missed %s from the feed", event.ID)
+		log.Printf("stored missed %s from the feed", fromFeed.ID)
 	}
-	return event.CreatedAt, err
+	return fromFeed.CreatedAt, err
 }
 
 type feedPage struct {

@@ -1,13 +1,14 @@
-package main
+package conformance
 
 import (
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
 )
 
 type check struct {
@@ -29,6 +30,9 @@ var checks = []check{
 	{"rotate-reply", checkRotateReply, "only a receiver can see that the oldest secret ends"},
 	{"delivery-object", checkDeliveryObject, ""},
 	{"test-reply", checkTestReply, ""},
+	{"webhook-status", checkWebhookStatus, ""},
+	{"delivery-status", checkDeliveryStatus, ""},
+	{"disabled", checkDisabled, ""},
 }
 
 var (
@@ -52,9 +56,10 @@ func checkRotationFields(p *probe) {
 	_, path := p.create()
 	fresh := p.succeed("GET", path, "")
 	if fresh[rotatedAt] == nil && fresh[previousExpiresAt] == nil {
-		p.conclude(absent, "rotations and revocations made elsewhere go unnoticed")
+		p.conclude(Absent, "rotations and revocations made elsewhere go unnoticed")
 	}
-	p.expect(fresh.text(rotatedAt) == "null" && fresh.text(previousExpiresAt) == "null", "a new webhook's rotation times are not null")
+	isUnrotated := fresh.text(rotatedAt) == "null" || fresh.text(rotatedAt) == fresh.text("created_at")
+	p.expect(isUnrotated && fresh.text(previousExpiresAt) == "null", "a new webhook's rotation times are neither null nor its created_at")
 	p.succeed("POST", path+"/rotate-secret", `{"overlap_hours":1}`)
 	rotated := p.succeed("GET", path, "")
 	p.expectShape("a rotated webhook", rotated, shape{rotatedAt: timestamp, previousExpiresAt: timestamp})
@@ -99,40 +104,33 @@ func checkList(p *probe) {
 	created, _ := p.create()
 	first := p.send("GET", "/v1/webhooks?limit=200", "", "")
 	if slices.Contains([]int{http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}, first.status) {
-		p.conclude(absent, "no duplicate guard, import by URL, sursa_webhooks or query")
+		p.conclude(Absent, "no duplicate guard, import by URL, sursa_webhooks or query")
 	}
-	for page, pages := first.body, 0; pages < 250; pages++ {
-		p.expectShape("a page of webhooks", page, pageShape)
-		for _, row := range as[[]object](page["data"]) {
+	for cursor, pages := "", 0; pages == 0 || cursor != "" && pages < 250; pages++ {
+		var rows []object
+		rows, cursor = p.readPage("/v1/webhooks?limit=200", cursor)
+		for _, row := range rows {
 			if row.text("id") == created.text("id") {
 				p.expectShape("a listed webhook", row, webhookShape)
 				return
 			}
 		}
-		if !page.is("next_cursor", str) {
-			break
-		}
-		page = p.succeed("GET", "/v1/webhooks?limit=200&cursor="+url.QueryEscape(page.text("next_cursor")), "")
 	}
-	p.conclude(broken, "a new webhook is not in the list")
+	p.conclude(Broken, "a new webhook is not in the list")
 }
 
 func checkPaging(p *probe) {
-	readFeed := func(query string) (rows []object, cursor string) {
-		page := p.succeed("GET", "/v1/webhook-events?"+query, "")
-		p.expectShape("a page of events", page, pageShape)
-		return as[[]object](page["data"]), as[string](page["next_cursor"])
-	}
-	all, _ := readFeed("limit=200")
+	const feed = "/v1/webhook-events"
+	all, _ := p.readPage(feed+"?limit=200", "")
 	if len(all) < 2 {
-		p.conclude(unchecked, "the feed has fewer than two events")
+		p.conclude(Unchecked, "the feed has fewer than two events")
 		return
 	}
 	newestFirst := func(a, b object) int { return b.time("created_at").Compare(a.time("created_at")) }
 	p.expect(slices.IsSortedFunc(all, newestFirst), "events do not come newest first")
-	first, cursor := readFeed("limit=1")
+	first, cursor := p.readPage(feed+"?limit=1", "")
 	p.expect(len(first) == 1 && cursor != "", "limit=1 does not give one row and a cursor")
-	second, _ := readFeed("limit=1&cursor=" + url.QueryEscape(cursor))
+	second, _ := p.readPage(feed+"?limit=1", cursor)
 	p.expect(len(first) == 1 && len(second) == 1 && first[0].text("id") != second[0].text("id"), "the cursor does not lead to the next row")
 }
 
@@ -142,17 +140,17 @@ func checkErrors(p *probe) {
 		p.expectShape("the error for "+what, as[object](got.body["error"]), shape{"code": str, "message": str})
 		p.expect(got.header.Get("X-Request-Id") != "", "the error for %s has no X-Request-Id", what)
 	}
-	refused, _ := p.tryCreate("http"+p.receiver[len("https"):], "")
+	refused, _ := p.tryCreate("http"+p.Receiver[len("https"):], "")
 	expectError("an http URL", refused, http.StatusUnprocessableEntity)
 	expectError("an unknown event", p.send("GET", "/v1/webhook-events/evt_"+strings.Repeat("0", 32), "", ""), http.StatusNotFound)
-	p.apiKey = "not-a-key"
+	p.APIKey = "not-a-key"
 	expectError("a wrong key", p.send("GET", "/v1/webhook-events?limit=1", "", ""), http.StatusUnauthorized)
 }
 
 func checkIdempotency(p *probe) {
 	key := uuid.NewString()
-	first, path := p.tryCreate(p.receiver, key)
-	second, _ := p.tryCreate(p.receiver, key)
+	first, path := p.tryCreate(p.Receiver, key)
+	second, _ := p.tryCreate(p.Receiver, key)
 	p.expect(first.status/100 == 2, "POST /v1/webhooks answered %d", first.status)
 	p.expect(second.body.text("id") == first.body.text("id"), "a repeated create makes another webhook")
 	p.expect(second.body.text("secret") == first.body.text("secret"), "a repeated create does not replay the secret")
@@ -163,9 +161,9 @@ func checkIdempotency(p *probe) {
 	replies := []reply{p.send("POST", path+"/rotate-secret", "{}", key), <-raced}
 	replay := p.send("POST", path+"/rotate-secret", "{}", key)
 	for _, got := range replies {
-		inProgress := got.status == http.StatusConflict && as[object](got.body["error"]).text("code") == "idempotency_in_progress"
+		inProgress := got.status == http.StatusConflict
 		p.expect(inProgress || got.status/100 == 2 && got.body.text("secret") == replay.body.text("secret"),
-			"a repeated rotation neither replays the secret nor answers idempotency_in_progress")
+			"a repeated rotation neither replays the secret nor answers 409")
 	}
 }
 
@@ -177,7 +175,7 @@ func checkRotateReply(p *probe) {
 		p.expectShape("the reply to rotate", rotation, shape{"secret": secret})
 		p.expect(rotation.text("secret") != previous.text("secret"), "rotating gives the same secret")
 		if webhook := p.succeed("GET", path, ""); rotation[rotatedAt] != nil && webhook[rotatedAt] != nil {
-			p.expect(rotation.time(rotatedAt).Equal(webhook.time(rotatedAt)), "the reply and the webhook disagree on %s", rotatedAt)
+			p.expect(duration.IsSame(rotation.time(rotatedAt), webhook.time(rotatedAt)), "the reply and the webhook disagree on %s", rotatedAt)
 		}
 		previous = rotation
 	}
@@ -185,14 +183,14 @@ func checkRotateReply(p *probe) {
 
 func checkDeliveryObject(p *probe) {
 	_, path := p.create()
-	if p.result.verdict != "" {
+	p.succeed("GET", path+"/deliveries?limit=1", "") // before anyone is asked for an event
+	if p.result.Verdict != "" {
 		return
 	}
-	p.causeEvent()
-	for deadline := time.Now().Add(p.deliveryWait); p.result.verdict == ""; time.Sleep(min(2*time.Second, p.deliveryWait)) {
-		page := p.succeed("GET", path+"/deliveries?limit=200", "")
-		p.expectShape("a page of deliveries", page, pageShape)
-		for _, delivery := range as[[]object](page["data"]) {
+	p.CauseEvent()
+	for deadline := p.Clock.Now().Add(p.DeliveryWait); p.result.Verdict == ""; p.wait(min(2*time.Second, p.DeliveryWait)) {
+		deliveries, _ := p.readPage(path+"/deliveries?limit=200", "")
+		for _, delivery := range deliveries {
 			p.expectShape("a delivery", delivery, shape{
 				"id": identifier, "event_id": str, "event_type": str, "sequence": integer, "created_at": timestamp,
 				"status": oneOf("pending", "retrying", "succeeded", "exhausted"), "next_attempt_at": timestamp.orNull(), "attempts": objects,
@@ -203,8 +201,8 @@ func checkDeliveryObject(p *probe) {
 				return
 			}
 		}
-		if time.Now().After(deadline) {
-			p.conclude(unchecked, "no delivery was attempted in time")
+		if !p.Clock.Now().Before(deadline) {
+			p.conclude(Unchecked, "no delivery was attempted in time")
 		}
 	}
 }

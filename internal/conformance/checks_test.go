@@ -1,9 +1,8 @@
-package main
+package conformance
 
 import (
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
 
@@ -13,36 +12,53 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
 )
 
-func verdicts(t *testing.T, server *sandbox.Server, selected []check) map[string]verdict {
-	service, closeAll := sandboxTarget(server)
-	defer closeAll()
+func verdicts(t *testing.T, target Target, selected []check) map[string]Verdict {
+	defer target.Close()
+	server := target.sandbox
 	server.Admin("POST", "/v1/webhooks", `{"url":"https://theirs.example.com/","events":["a.b"]}`)
 	theirs := server.Webhooks()
 
-	found := map[string]verdict{}
-	results := runChecks(t.Context(), service, selected)
-	for _, r := range results {
-		found[r.name] = r.verdict
+	found := map[string]Verdict{}
+	for _, c := range selected {
+		for _, result := range c.runOn(t.Context(), target) {
+			found[result.Name] = result.Verdict
+		}
 	}
 	if found["clean-up"] == "" {
 		assert.Equal(t, theirs, server.Webhooks(), "it removes its own webhooks and touches no other")
 	}
-	assert.Equal(t, slices.ContainsFunc(results, func(r result) bool { return r.verdict == broken }), report(io.Discard, results) != nil)
 	return found
 }
 
-func TestTheSandboxKeepsEveryAssumption(t *testing.T) {
-	for _, options := range []sandbox.Options{{}, {StringIDs: true}, {OmitList: true, OmitRotationFields: true}} {
-		found := verdicts(t, sandbox.New(options), checks)
-		require.Len(t, found, 12)
+func TestEveryVariationOfTheSandboxKeepsEveryAssumption(t *testing.T) {
+	optional := map[string]string{"no-list": "list", "no-rotation-fields": "rotation-fields"}
+	for _, variation := range append(sandbox.VariationNames(), "") {
+		var options sandbox.Options
+		require.NoError(t, options.Enable(variation))
+		found := verdicts(t, SandboxTarget(options), checks)
+		require.Len(t, found, 15, variation)
 		for name, got := range found {
-			want := holds
-			if options.OmitList && (name == "list" || name == "rotation-fields") {
-				want = absent
+			want := Holds
+			if optional[variation] == name {
+				want = Absent
 			}
-			assert.Equal(t, want, got, name)
+			assert.Equal(t, want, got, "%s with %s", name, variation)
 		}
 	}
+}
+
+func TestWhatWouldHarmARealWebhookIsUnchecked(t *testing.T) {
+	target := SandboxTarget(sandbox.Options{})
+	defer target.Close()
+	live := target
+	live.sandbox = nil
+	var unchecked []string
+	for _, result := range Run(t.Context(), live, func(string) {}) {
+		if result.Verdict != Holds {
+			unchecked = append(unchecked, result.Name+" "+string(result.Verdict))
+		}
+	}
+	assert.Equal(t, []string{"webhook-status unchecked", "delivery-status unchecked", "disabled unchecked"}, unchecked)
 }
 
 func set(field, value string) sandbox.Fault {
@@ -74,30 +90,25 @@ func TestEachCheckFailsWhenItsAssumptionIsBroken(t *testing.T) {
 		"idempotency":     {{sandbox.CreateWebhook, forgetKey}, {sandbox.RotateSecret, forgetKey}},
 		"rotate-reply":    {{sandbox.RotateSecret, set("secret", "null")}, {sandbox.RevokeSecret, sandbox.Status(409, "")}},
 		"delivery-object": {{sandbox.ListDeliveries, set("status", `"failed"`)}, {sandbox.ListDeliveries, set("attempts", `[{}]`)}},
+		"webhook-status":  {{sandbox.ReadWebhook, set("status", `"active"`)}},
+		"delivery-status": {{sandbox.ListDeliveries, set("status", `"pending"`)}},
+		"disabled":        {{sandbox.ReadWebhook, set("status", `"active"`)}},
 		"test-reply":      {{sandbox.TestWebhook, set("delivered", `"yes"`)}},
 	}
 	for _, c := range checks {
 		require.NotEmpty(t, breaches[c.name], c.name)
 		for i, b := range breaches[c.name] {
-			server := sandbox.New(sandbox.Options{})
-			server.Inject(b.route, sandbox.Always, b.fault)
-			assert.Equal(t, broken, verdicts(t, server, []check{c})[c.name], "%s, breach %d", c.name, i)
+			target := SandboxTarget(sandbox.Options{})
+			target.sandbox.Inject(b.route, sandbox.Always, b.fault)
+			assert.Equal(t, Broken, verdicts(t, target, []check{c})[c.name], "%s, breach %d", c.name, i)
 		}
 	}
 }
 
 func TestWhatCannotBeCleanedUpIsReported(t *testing.T) {
 	for route, fault := range map[sandbox.Route]sandbox.Fault{sandbox.DeleteWebhook: sandbox.Status(404, ""), sandbox.CreateWebhook: sandbox.LoseReply} {
-		server := sandbox.New(sandbox.Options{})
-		server.Inject(route, sandbox.Always, fault)
-		assert.Equal(t, broken, verdicts(t, server, checks[:1])["clean-up"], route)
+		target := SandboxTarget(sandbox.Options{})
+		target.sandbox.Inject(route, sandbox.Always, fault)
+		assert.Equal(t, Broken, verdicts(t, target, checks[:1])["clean-up"], route)
 	}
-}
-
-func TestLiveRunNeedsAReceiverAndAKey(t *testing.T) {
-	t.Setenv("SURSA_ENDPOINT", "http://127.0.0.1:1")
-	t.Setenv("SURSA_API_KEY", "")
-	require.ErrorContains(t, run(true, "", 0), "needs -receiver")
-	require.ErrorContains(t, run(true, "https://hooks.example.com/", 0), "SURSA_API_KEY")
-	require.ErrorContains(t, run(false, "https://hooks.example.com/", 0), "needs -live")
 }

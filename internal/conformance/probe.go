@@ -1,4 +1,4 @@
-package main
+package conformance
 
 import (
 	"cmp"
@@ -14,63 +14,100 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-type verdict string
+// Verdict is what a check found.
+type Verdict string
 
+// The verdicts.
 const (
-	holds     verdict = "holds"
-	broken    verdict = "BROKEN"
-	absent    verdict = "absent" // an optional assumption that the provider can do without
-	unchecked verdict = "unchecked"
+	Holds     Verdict = "holds"
+	Broken    Verdict = "BROKEN"
+	Absent    Verdict = "absent" // an optional assumption that the provider can do without
+	Unchecked Verdict = "unchecked"
 )
 
-type result struct {
-	name    string
-	verdict verdict
-	note    string
+// Result is the verdict on one assumption. It holds no secret.
+type Result struct {
+	Name    string
+	Verdict Verdict
+	Note    string
 }
 
 // probe runs one check. Its first conclusion stands, and from then on it sends nothing.
 type probe struct {
-	target
-	ctx       context.Context
-	result    result
-	created   []string // paths
-	leftovers []string // what the user has to clean up
+	Target
+	ctx        context.Context
+	isPatient  bool // it lets reads catch up with its writes
+	hasWritten bool
+	result     Result
+	created    []string // paths
+	leftovers  []string // what the user has to clean up
 }
 
-func runChecks(ctx context.Context, service target, checks []check) []result {
-	var results []result
+// Run checks every assumption, and tells starting of each.
+func Run(ctx context.Context, target Target, starting func(name string)) []Result {
+	var results []Result
 	for _, c := range checks {
-		p := &probe{target: service, ctx: ctx, result: result{name: c.name}}
-		c.run(p)
-		p.conclude(holds, "%s", c.blindSpot)
-		results = append(results, p.result)
-		for _, path := range p.created {
-			cleaner := &probe{target: service, ctx: context.WithoutCancel(ctx)}
-			cleaner.send("DELETE", path, "", "")
-			// Deleting is itself an assumption, so the documented call has to confirm it.
-			if cleaner.send("GET", path+"/deliveries", "", "").status != http.StatusNotFound {
-				p.leftovers = append(p.leftovers, "delete "+path+" by hand")
-			}
-		}
-		for _, note := range p.leftovers {
-			results = append(results, result{"clean-up", broken, note})
-		}
+		starting(c.name)
+		results = append(results, c.runOn(ctx, target)...)
 	}
 	return results
 }
 
-func (p *probe) conclude(v verdict, format string, args ...any) {
-	if p.result.verdict == "" {
-		p.result.verdict, p.result.note = v, fmt.Sprintf(format, args...)
+// runOn gives a check that fails a second, patient run, since reads may lag.
+func (c check) runOn(ctx context.Context, target Target) []Result {
+	var result Result
+	var leftovers []Result
+	for _, isPatient := range []bool{false, true} {
+		p := &probe{Target: target, ctx: ctx, isPatient: isPatient, result: Result{Name: c.name}}
+		c.run(p)
+		p.conclude(Holds, "%s", c.blindSpot)
+		p.cleanUp()
+		result = p.result
+		for _, note := range p.leftovers {
+			leftovers = append(leftovers, Result{"clean-up", Broken, note})
+		}
+		if result.Verdict != Broken || len(leftovers) > 0 {
+			break
+		}
+	}
+	return append([]Result{result}, leftovers...)
+}
+
+func (p *probe) cleanUp() {
+	for _, path := range p.created {
+		cleaner := &probe{Target: p.Target, ctx: context.WithoutCancel(p.ctx)}
+		// Deleting is itself an assumption, so the documented call has to confirm it.
+		isGone := func() bool { return cleaner.send("GET", path+"/deliveries", "", "").status == http.StatusNotFound }
+		cleaner.send("DELETE", path, "", "")
+		if isGone() {
+			continue
+		}
+		cleaner.wait(sursa.ReadLag)
+		if !isGone() {
+			p.leftovers = append(p.leftovers, "delete "+path+" by hand")
+		}
+	}
+}
+
+func (p *probe) wait(span time.Duration) {
+	if p.result.Verdict == "" && sursa.Sleep(p.ctx, p.Clock, span) != nil {
+		p.conclude(Unchecked, "interrupted")
+	}
+}
+
+func (p *probe) conclude(v Verdict, format string, args ...any) {
+	if p.result.Verdict == "" {
+		p.result.Verdict, p.result.Note = v, fmt.Sprintf(format, args...)
 	}
 }
 
 func (p *probe) expect(condition bool, format string, args ...any) {
 	if !condition {
-		p.conclude(broken, format, args...)
+		p.conclude(Broken, format, args...)
 	}
 }
 
@@ -83,9 +120,13 @@ type reply struct {
 // send makes a request, and waits out a rate limit. An empty key is a random one.
 func (p *probe) send(method, path, body, key string) reply {
 	if p.ctx.Err() != nil {
-		p.conclude(unchecked, "interrupted")
+		p.conclude(Unchecked, "interrupted")
 	}
-	for tries := 1; p.result.verdict == ""; tries++ {
+	if method == http.MethodGet && p.isPatient && p.hasWritten {
+		p.wait(sursa.ReadLag)
+	}
+	p.hasWritten = method != http.MethodGet
+	for tries := 1; p.result.Verdict == ""; tries++ {
 		got, err := p.sendOnce(method, path, body, cmp.Or(key, uuid.NewString()))
 		p.expect(err == nil, "%s %s failed: %v", method, path, err)
 		if got.status != http.StatusTooManyRequests {
@@ -95,7 +136,7 @@ func (p *probe) send(method, path, body, key string) reply {
 		if err != nil || seconds > 60 || tries == 5 {
 			return got
 		}
-		time.Sleep(time.Duration(seconds) * time.Second)
+		p.wait(time.Duration(seconds) * time.Second)
 	}
 	return reply{}
 }
@@ -104,11 +145,11 @@ func (p *probe) send(method, path, body, key string) reply {
 func (p *probe) sendOnce(method, path, body, key string) (reply, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(p.ctx), 30*time.Second)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, method, p.endpoint+path, strings.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, p.Endpoint+path, strings.NewReader(body))
 	if err != nil {
 		return reply{}, err
 	}
-	request.Header.Set("Authorization", "Bearer "+p.apiKey)
+	request.Header.Set("Authorization", "Bearer "+p.APIKey)
 	request.Header.Set("Content-Type", "application/json")
 	if method == http.MethodPost {
 		request.Header.Set("Idempotency-Key", key)
@@ -130,13 +171,31 @@ func (p *probe) succeed(method, path, body string) object {
 	return got.body
 }
 
+// readPage returns the first page from a cursor on that has rows, or else the last. The path has a query.
+func (p *probe) readPage(path, cursor string) (rows []object, next string) {
+	for range 100 {
+		query := ""
+		if cursor != "" {
+			query = "&cursor=" + url.QueryEscape(cursor)
+		}
+		page := p.succeed("GET", path+query, "")
+		p.expectShape("a page", page, pageShape)
+		rows, cursor = as[[]object](page["data"]), as[string](page["next_cursor"])
+		if len(rows) > 0 || cursor == "" {
+			return rows, cursor
+		}
+	}
+	p.conclude(Broken, "100 pages in a row are empty")
+	return nil, ""
+}
+
 const description = "terraform-provider-sursa conformance check; safe to delete"
 
 // tryCreate notes whatever it creates for the clean-up.
 func (p *probe) tryCreate(webhookURL, key string) (got reply, path string) {
 	quotedURL, _ := json.Marshal(webhookURL)
 	body := fmt.Sprintf(`{"url":%s,"description":%q,"events":["card.published","card.updated"],"payload":"thin"}`, quotedURL, description)
-	concluded := p.result.verdict != ""
+	concluded := p.result.Verdict != ""
 	got = p.send("POST", "/v1/webhooks", body, key)
 	if !concluded && (got.status == 0 || got.status >= 500) && p.ctx.Err() == nil {
 		p.leftovers = append(p.leftovers, "a create got no clear answer: look for a webhook described as "+strconv.Quote(description))
@@ -151,7 +210,7 @@ func (p *probe) tryCreate(webhookURL, key string) (got reply, path string) {
 }
 
 func (p *probe) create() (webhook object, path string) {
-	got, path := p.tryCreate(p.receiver, "")
+	got, path := p.tryCreate(p.Receiver, "")
 	p.expect(got.status/100 == 2, "POST /v1/webhooks answered %d", got.status)
 	return got.body, path
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
@@ -15,12 +14,8 @@ import (
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
-)
-
-const (
-	defaultMaxRetries     = 5
-	defaultRequestTimeout = 30 * time.Second
 )
 
 type config struct {
@@ -35,12 +30,12 @@ func (*sursaProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 		MarkdownDescription: "Manages the webhooks of Sursa, a hosted knowledge base, and their signing secrets.",
 		Attributes: map[string]schema.Attribute{
 			"api_key": schema.StringAttribute{
-				MarkdownDescription: "An API key with the `admin` role and the `webhooks:manage` scope. Defaults to `SURSA_API_KEY`.",
+				MarkdownDescription: "An API key with the `admin` role and the `webhooks:manage` scope. If null, `SURSA_API_KEY`. An empty string is an error.",
 				Optional:            true,
 				Sensitive:           true,
 			},
 			"endpoint": schema.StringAttribute{
-				MarkdownDescription: "The API's base URL. Defaults to `SURSA_ENDPOINT`, or else `" + sursa.DefaultEndpoint + "`. " +
+				MarkdownDescription: "The API's base URL. If null, `SURSA_ENDPOINT`, or else `" + sursa.DefaultEndpoint + "`. An empty string is an error. " +
 					"A trailing `/` or `/v1` makes no difference. `http` is allowed only for loopback.",
 				Optional: true,
 			},
@@ -62,49 +57,72 @@ func (*sursaProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 func (*sursaProvider) ValidateConfig(ctx context.Context, req provider.ValidateConfigRequest, resp *provider.ValidateConfigResponse) {
 	var given config
 	resp.Diagnostics.Append(req.Config.Get(ctx, &given)...)
-	readSetting(sursa.ParseEndpoint, "endpoint", given.Endpoint, "", &resp.Diagnostics)
+	if strings.TrimSpace(given.Endpoint.ValueString()) != "" {
+		endpointSetting.read(given.Endpoint, &resp.Diagnostics)
+	}
 }
 
 func (p *sursaProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
 	var given config
-	diags := &resp.Diagnostics
-	diags.Append(req.Config.Get(ctx, &given)...)
+	resp.Diagnostics.Append(req.Config.Get(ctx, &given)...)
+	data := p.newData(given, req.TerraformVersion, &resp.Diagnostics)
+	resp.ResourceData = data
+	resp.DataSourceData = data
+	resp.ListResourceData = data
+	resp.ActionData = data
+}
+
+func (p *sursaProvider) newData(given config, terraformVersion string, diags *diag.Diagnostics) *providerdata.Data {
 	// Falling back on a default here could send a key to the wrong place.
 	if given.Endpoint.IsUnknown() || given.APIKey.IsUnknown() {
-		p.connection.Configure(nil, true)
-		return
+		return providerdata.Unknown()
 	}
 	settings := sursa.Config{
-		Endpoint:   cmp.Or(readSetting(sursa.ParseEndpoint, "endpoint", given.Endpoint, "SURSA_ENDPOINT", diags), sursa.DefaultEndpoint),
-		APIKey:     readSetting(sursa.ParseAPIKey, "api_key", given.APIKey, "SURSA_API_KEY", diags),
-		UserAgent:  fmt.Sprintf("terraform-provider-sursa/%s Terraform/%s", p.version, req.TerraformVersion),
-		MaxRetries: defaultMaxRetries,
-		Timeout:    cmp.Or(argument.Duration.Read("request_timeout", given.RequestTimeout, diags), defaultRequestTimeout),
-		Clock:      p.clock,
+		Endpoint:   cmp.Or(endpointSetting.read(given.Endpoint, diags), sursa.DefaultEndpoint),
+		APIKey:     apiKeySetting.read(given.APIKey, diags),
+		UserAgent:  fmt.Sprintf("terraform-provider-sursa/%s Terraform/%s", p.Version, terraformVersion),
+		MaxRetries: sursa.DefaultMaxRetries,
+		Timeout:    cmp.Or(argument.Duration.Read("request_timeout", given.RequestTimeout, diags), sursa.DefaultTimeout),
+		Clock:      p.Clock,
+		Transport:  p.Transport,
 	}
 	if !given.MaxRetries.IsNull() && !given.MaxRetries.IsUnknown() {
 		settings.MaxRetries = int(given.MaxRetries.ValueFloat64())
 	}
 	if diags.HasError() || settings.APIKey == "" {
-		p.connection.Configure(nil, false)
-		return
+		return providerdata.New(nil)
 	}
-	p.connection.Configure(sursa.New(settings), false)
+	return providerdata.New(sursa.New(settings))
 }
 
-// readSetting reads an argument, or else its environment variable. Blank means unset. The error
-// points at no attribute, because Terraform would print that line with the credential in it.
-func readSetting(parse argument.Parser[string], name string, value types.String, variable string, diags *diag.Diagnostics) string {
-	text := strings.TrimSpace(value.ValueString())
-	if text == "" {
-		name, text = variable, strings.TrimSpace(os.Getenv(variable))
+// setting is an argument that defaults to an environment variable.
+type setting struct {
+	name, variable string
+	parse          func(string) (string, error)
+}
+
+var (
+	endpointSetting = setting{"endpoint", "SURSA_ENDPOINT", sursa.ParseEndpoint}
+	apiKeySetting   = setting{"api_key", "SURSA_API_KEY", sursa.ParseAPIKey}
+)
+
+// read returns "" if neither is set. Its errors point at no attribute, because Terraform
+// would print that line with the credential in it.
+func (s setting) read(value types.String, diags *diag.Diagnostics) string {
+	source, text := s.name, value.ValueString()
+	if value.IsNull() {
+		source, text = s.variable, os.Getenv(s.variable)
 	}
-	if text == "" {
+	if strings.TrimSpace(text) == "" {
+		if !value.IsNull() {
+			diags.AddError("Empty "+s.name, fmt.Sprintf("%s is an empty string, as an unset CI secret gives. "+
+				"Falling back on %s could reach another organisation. If you want that, set %[1]s to null.", s.name, s.variable))
+		}
 		return ""
 	}
-	parsed, err := parse(text)
+	parsed, err := s.parse(text)
 	if err != nil {
-		diags.AddError("Invalid "+name, diagnostic.Sentence(err.Error()))
+		diags.AddError("Invalid "+source, diagnostic.Sentence(err.Error()))
 	}
 	return parsed
 }

@@ -3,6 +3,7 @@ package provider
 
 import (
 	"context"
+	"net/http"
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
@@ -13,18 +14,23 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider/delivery"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/secret"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/signature"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/webhook"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-type sursaProvider struct {
-	version    string
-	clock      sursa.Clock
-	connection *providerdata.Data
+// Options are what the provider takes from its surroundings.
+type Options struct {
+	Version   string
+	Clock     sursa.Clock
+	Transport http.RoundTripper // the network if nil
 }
+
+type sursaProvider struct{ Options }
+
+// New returns the provider.
+func New(options Options) provider.Provider { return &sursaProvider{options} }
 
 var (
 	_ provider.ProviderWithActions            = (*sursaProvider)(nil)
@@ -35,24 +41,26 @@ var (
 )
 
 func (p *sursaProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
-	resp.TypeName, resp.Version = "sursa", p.version
+	resp.TypeName, resp.Version = "sursa", p.Version
 }
 
-func (p *sursaProvider) Resources(context.Context) []func() resource.Resource {
-	return connect(p, webhook.NewResource, secret.NewRotation, secret.NewRevocation)
+func (*sursaProvider) Resources(context.Context) []func() resource.Resource {
+	return []func() resource.Resource{webhook.NewResource, secret.NewRotation, secret.NewRevocation}
 }
 
-func (p *sursaProvider) DataSources(context.Context) []func() datasource.DataSource {
-	return connect(p, webhook.NewDataSource, webhook.NewListDataSource,
-		delivery.NewDeliveries, delivery.NewEvents, delivery.NewEvent)
+func (*sursaProvider) DataSources(context.Context) []func() datasource.DataSource {
+	return []func() datasource.DataSource{
+		webhook.NewDataSource, webhook.NewListDataSource,
+		delivery.NewDeliveries, delivery.NewEvents, delivery.NewEvent, delivery.NewHealth,
+	}
 }
 
-func (p *sursaProvider) ListResources(context.Context) []func() list.ListResource {
-	return connect(p, webhook.NewListResource)
+func (*sursaProvider) ListResources(context.Context) []func() list.ListResource {
+	return []func() list.ListResource{webhook.NewListResource}
 }
 
-func (p *sursaProvider) Actions(context.Context) []func() action.Action {
-	return connect(p, delivery.NewTest, delivery.NewResume, delivery.NewRedeliver)
+func (*sursaProvider) Actions(context.Context) []func() action.Action {
+	return []func() action.Action{delivery.NewTest, delivery.NewResume, delivery.NewRedeliver, delivery.NewRecover}
 }
 
 func (*sursaProvider) EphemeralResources(context.Context) []func() ephemeral.EphemeralResource {
@@ -60,14 +68,5 @@ func (*sursaProvider) EphemeralResources(context.Context) []func() ephemeral.Eph
 }
 
 func (*sursaProvider) Functions(context.Context) []func() function.Function {
-	return []func() function.Function{signature.NewStandardSecret, signature.NewSign, signature.NewVerify}
-}
-
-func connect[T any](p *sursaProvider, constructors ...func(*providerdata.Data) T) []func() T {
-	factories := make([]func() T, len(constructors))
-	for i, construct := range constructors {
-		instance := construct(p.connection)
-		factories[i] = func() T { return instance }
-	}
-	return factories
+	return []func() function.Function{signature.NewStandardSecret, signature.NewSign, signature.NewVerify, signature.NewVerifyBase64}
 }

@@ -1,9 +1,6 @@
 package sandbox
 
 import (
-	"bufio"
-	"context"
-	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -13,7 +10,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 )
 
 func TestEveryPathNeedsTheKey(t *testing.T) {
@@ -131,43 +127,4 @@ func TestLatencyAndRateLimit(t *testing.T) {
 		r.Advance(time.Second)
 		assert.Equal(t, http.StatusOK, r.request("GET", "/v1/webhooks", "").Code)
 	})
-}
-
-func TestCommandPrintsWorkingExportLines(t *testing.T) {
-	ctx, stop := context.WithCancel(t.Context())
-	output, stdout := io.Pipe()
-	done := make(chan error)
-	go func() { done <- Run(ctx, []string{"-listen", "127.0.0.1:0", "-api-key", " k1\n"}, stdout) }()
-	lines := bufio.NewScanner(output)
-	lines.Scan()
-	endpoint := strings.TrimPrefix(lines.Text(), "export SURSA_ENDPOINT=")
-	lines.Scan()
-	assert.Equal(t, "export SURSA_API_KEY=k1", lines.Text())
-
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, endpoint+"/v1/webhooks", nil)
-	require.NoError(t, err)
-	request.Header.Set("Authorization", "Bearer k1")
-	response, err := http.DefaultClient.Do(request)
-	require.NoError(t, err)
-	response.Body.Close()
-	assert.Equal(t, http.StatusOK, response.StatusCode)
-	stop()
-	assert.NoError(t, <-done)
-}
-
-func TestCommandFlags(t *testing.T) {
-	for args, want := range map[string]string{
-		"-forward example.com":                      "write HOST=URL",
-		"-forward example.com=localhost:1":          "write HOST=URL",
-		"-forward example.com/a=http://127.0.0.1:1": "takes no path",
-		"-latency 100":                              "not a duration",
-		"-rate-limit -1":                            "negative",
-		"-api-key a;b":                              "only letters",
-		"serve":                                     "unexpected argument",
-	} {
-		assert.ErrorContains(t, Run(t.Context(), strings.Fields(args), io.Discard), want, args)
-	}
-	options := Options{Forward: map[string]*url.URL{}}
-	require.NoError(t, options.addForward(" https://Hooks.Example.com/ = http://127.0.0.1:1/ "))
-	assert.Contains(t, options.Forward, "hooks.example.com")
 }

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"context"
 	"time"
 
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
@@ -19,34 +20,41 @@ func (s *Server) now() time.Time {
 
 // Advance moves time on, running the attempts that fall due on the way, and returns
 // when they are done. Advance(0) only waits for the attempts that are due now.
-func (s *Server) Advance(span time.Duration) {
-	s.advancing.Lock()
-	defer s.advancing.Unlock()
+func (s *Server) Advance(span time.Duration) { s.advance(s.lifetime, span) }
+
+// advance stops where it has got to when the context ends.
+func (s *Server) advance(ctx context.Context, span time.Duration) {
+	if s.advancing.Acquire(ctx, 1) != nil {
+		return
+	}
+	defer s.advancing.Release(1)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 
 	for {
 		s.expireEvents()
-		for _, w := range s.webhooks {
-			s.dispatch(w)
-		}
-		s.awaitIdle()
-		if span <= 0 || s.lifetime.Err() != nil {
+		s.dispatchDue()
+		s.awaitIdle(ctx)
+		if span <= 0 || ctx.Err() != nil {
 			return
 		}
 		step := span
-		for _, w := range s.webhooks {
-			if next := w.nextDelivery(); next != nil {
-				step = max(0, min(step, next.dueAt.Sub(s.now())))
-			}
+		if len(s.waiting) > 0 {
+			step = max(0, min(step, s.waiting[0].wakeAt.Sub(s.now())))
 		}
 		s.clockOffset += step
 		span -= step
 	}
 }
 
-func (s *Server) awaitIdle() {
-	for s.inFlight > 0 {
+func (s *Server) awaitIdle(ctx context.Context) {
+	stop := context.AfterFunc(ctx, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.idle.Broadcast()
+	})
+	defer stop()
+	for s.inFlight > 0 && ctx.Err() == nil {
 		s.idle.Wait()
 	}
 }
@@ -62,6 +70,6 @@ func (s *Server) advanceClock(c call) reply {
 	if err != nil {
 		return invalid("advance", err.Error())
 	}
-	s.Advance(span)
+	s.advance(c.Context(), span)
 	return ok(map[string]time.Time{"now": s.Now()})
 }

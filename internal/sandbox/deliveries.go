@@ -1,8 +1,11 @@
 package sandbox
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -70,12 +73,13 @@ func (s *Server) addDelivery(w *webhook, e *event) *delivery {
 	return d
 }
 
-func (s *Server) listDeliveries(c call, w *webhook) reply { return page(c, w.log, showDelivery) }
+func (s *Server) listDeliveries(c call, w *webhook) reply { return page(s, c, w.log, showDelivery) }
 
 func (s *Server) redeliver(c call, w *webhook) reply {
 	id := wireID(c.PathValue("delivery"))
-	i := slices.IndexFunc(w.log, func(d *delivery) bool { return d.id == id })
-	if i < 0 {
+	serial, _ := strconv.ParseInt(strings.TrimPrefix(string(id), "dlv_"), 10, 64) // a malformed id finds nothing
+	i, found := slices.BinarySearchFunc(w.log, serial, func(d *delivery, serial int64) int { return cmp.Compare(d.serial, serial) })
+	if !found || w.log[i].id != id {
 		return notFound("delivery")
 	}
 	if w.status == statusDisabled {
@@ -85,7 +89,7 @@ func (s *Server) redeliver(c call, w *webhook) reply {
 	return reply{status: http.StatusAccepted, body: encode(showDelivery(w.log[i]))}
 }
 
-func (s *Server) resumeWebhook(_ call, w *webhook) reply {
+func (s *Server) resumeWebhook(c call, w *webhook) reply {
 	if w.status == statusDisabled {
 		return refuseDisabled()
 	}
@@ -95,7 +99,7 @@ func (s *Server) resumeWebhook(_ call, w *webhook) reply {
 			s.enqueue(next)
 		}
 	}
-	return ok(s.showWebhook(w))
+	return ok(s.showWebhook(c, w))
 }
 
 func refuseDisabled() reply {
@@ -103,8 +107,8 @@ func refuseDisabled() reply {
 }
 
 // testWebhook sends one event outside the queue, the feed and the log.
-func (s *Server) testWebhook(_ call, w *webhook) reply {
-	d := &delivery{record: record{s.nextSerial()}, webhook: w, event: s.newEvent(Event{Type: "webhook.test"})}
+func (s *Server) testWebhook(c call, w *webhook) reply {
+	d := &delivery{record: record{s.nextSerial()}, webhook: w, event: c.org.newEvent(Event{Type: "webhook.test"})}
 	message := s.compose(d, true)
 	s.mu.Unlock()
 	result := s.send(message)

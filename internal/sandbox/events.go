@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"path"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 )
@@ -40,7 +41,7 @@ type wireEvent struct {
 	ID         string          `json:"id"`
 	Type       string          `json:"type"`
 	CreatedAt  time.Time       `json:"created_at"`
-	OrgID      int             `json:"org_id"`
+	OrgID      int64           `json:"org_id"`
 	APIVersion string          `json:"api_version"`
 	Object     json.RawMessage `json:"object"`
 	Data       json.RawMessage `json:"data,omitempty"`
@@ -53,7 +54,7 @@ type Event struct {
 	Data   json.RawMessage `json:"data"`
 }
 
-func (s *Server) newEvent(given Event) *event {
+func (o *Organisation) newEvent(given Event) *event {
 	if given.Object == nil {
 		kind, _, _ := strings.Cut(given.Type, ".")
 		given.Object = json.RawMessage(`{"type":"` + kind + `","id":1}`)
@@ -63,27 +64,28 @@ func (s *Server) newEvent(given Event) *event {
 	}
 	id := make([]byte, 16)
 	rand.Read(id)
-	return &event{record: record{s.nextSerial()}, wire: wireEvent{
-		ID: "evt_" + hex.EncodeToString(id), Type: given.Type, CreatedAt: s.now(),
-		OrgID: 1, APIVersion: "1.60.0", Object: given.Object, Data: given.Data,
+	return &event{record: record{o.server.nextSerial()}, wire: wireEvent{
+		ID: "evt_" + hex.EncodeToString(id), Type: given.Type, CreatedAt: o.server.now(),
+		OrgID: o.id, APIVersion: "1.60.0", Object: given.Object, Data: given.Data,
 	}}
 }
 
 // Publish adds an event to the feed, queues it for its subscribers and returns its id.
-func (s *Server) Publish(given Event) string { return s.publish(given).ID }
+func (o *Organisation) Publish(given Event) string { return o.publish(given).ID }
 
-func (s *Server) publish(given Event) wireEvent {
+func (o *Organisation) publish(given Event) wireEvent {
+	s := o.server
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	e := s.newEvent(given)
-	for _, w := range s.webhooks {
-		if slices.Contains(w.events, given.Type) && w.status != statusDisabled {
+	e := o.newEvent(given)
+	for _, w := range o.webhooks {
+		if slices.Contains(w.events, given.Type) && w.status != statusDisabled && !w.deleted {
 			e.deliveries = append(e.deliveries, s.addDelivery(w, e))
 		}
 	}
-	s.feed.events = append(s.feed.events, e)
-	s.feed.byID[e.wire.ID] = e
-	s.feed.bytes += e.size()
+	o.feed.events = append(o.feed.events, e)
+	o.feed.byID[e.wire.ID] = e
+	o.feed.bytes += e.size()
 	s.expireEvents()
 	return e.wire
 }
@@ -94,8 +96,13 @@ func typeMatches(pattern, eventType string) bool {
 }
 
 func (s *Server) expireEvents() {
-	cutoff := s.now().Add(-feedRetention)
-	for f := &s.feed; len(f.events) > 0; {
+	for _, o := range s.organisations {
+		o.feed.expire(s.now().Add(-feedRetention))
+	}
+}
+
+func (f *feed) expire(cutoff time.Time) {
+	for len(f.events) > 0 {
 		oldest := f.events[0]
 		if f.bytes <= f.budget && !oldest.wire.CreatedAt.Before(cutoff) {
 			return
@@ -125,7 +132,7 @@ func (s *Server) publishEvent(c call) reply {
 	if given.Object != nil && (json.Unmarshal(given.Object, &object) != nil || object.ID == nil || strings.ContainsAny(string(object.ID[:1]), "{[tf")) {
 		return invalid("object", `object must look like {"type": "card", "id": 42}`)
 	}
-	return reply{status: http.StatusCreated, body: encode(s.publish(given))}
+	return reply{status: http.StatusCreated, body: encode(c.org.publish(given))}
 }
 
 func (s *Server) listEvents(c call) reply {
@@ -138,8 +145,13 @@ func (s *Server) listEvents(c call) reply {
 		}
 	}
 	pattern := query.Get("type")
-	return page(c, s.feed.events, func(e *event) *wireEvent {
-		if e.wire.CreatedAt.Before(since) || pattern != "" && !typeMatches(pattern, e.wire.Type) {
+	events, horizon := c.org.feed.events, s.readHorizon()
+	first := sort.Search(len(events), func(i int) bool { return !events[i].wire.CreatedAt.Before(since) })
+	return page(s, c, events[first:], func(e *event) *wireEvent {
+		if e.wire.CreatedAt.After(horizon) {
+			return nil
+		}
+		if pattern != "" && !typeMatches(pattern, e.wire.Type) {
 			return nil
 		}
 		return &e.wire
@@ -147,7 +159,7 @@ func (s *Server) listEvents(c call) reply {
 }
 
 func (s *Server) readEvent(c call) reply {
-	e := s.feed.byID[c.PathValue("id")]
+	e := c.org.feed.byID[c.PathValue("id")]
 	if e == nil {
 		return notFound("event")
 	}

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"io"
 	"maps"
@@ -111,11 +112,31 @@ func Hang(_ http.ResponseWriter, r *http.Request, _ http.Handler) {
 }
 
 // Status answers with an API error, and with a Retry-After header unless retryAfter is empty.
+// With [Variations.StoreErrors], a 500 is stored under the request's idempotency key.
 func Status(status int, retryAfter string) Fault {
-	return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
-		injected := failure(status, "injected", "injected fault")
-		injected.retryAfter = retryAfter
+	injected := failure(status, "injected", "injected fault")
+	injected.retryAfter = retryAfter
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if status == http.StatusInternalServerError && r.Context().Value(storesErrors{}) == true {
+			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), scriptedFailure{}, injected)))
+			return
+		}
 		injected.write(w)
+	}
+}
+
+// Keys of a request's context.
+type (
+	storesErrors    struct{}
+	scriptedFailure struct{}
+)
+
+func failIfScripted(next handler) handler {
+	return func(c call) reply {
+		if scripted, found := c.Context().Value(scriptedFailure{}).(reply); found {
+			return scripted
+		}
+		return next(c)
 	}
 }
 
@@ -159,5 +180,17 @@ func EditReply(edit func(Object)) Fault {
 		maps.Copy(w.Header(), recorded.Header())
 		w.WriteHeader(recorded.Code)
 		_, _ = w.Write(body)
+	}
+}
+
+// EditRequest changes a request's JSON body before the sandbox sees it.
+func EditRequest(edit func(Object)) Fault {
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		var object Object
+		if json.NewDecoder(r.Body).Decode(&object) == nil {
+			edit(object)
+			r.Body = io.NopCloser(bytes.NewReader(encode(object)))
+		}
+		next.ServeHTTP(w, r)
 	}
 }

@@ -2,48 +2,63 @@ package sandbox
 
 import (
 	"net/http"
-	"sync"
+	"time"
 )
 
 const maxReplays = 10_000
 
-// replays remembers the replies to the latest POSTs, by idempotency key.
+// replays remembers the replies to an organisation's latest POSTs, by idempotency key.
 type replays struct {
-	mu    sync.Mutex
-	byKey map[string]*reply
+	byKey map[string]*replay
 	order []string
 }
 
-func (r *replays) wrap(next handler) handler {
-	return func(c call) reply {
-		key := c.Header.Get("Idempotency-Key")
-		if c.Method != http.MethodPost || key == "" {
-			return next(c)
-		}
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		if earlier := r.byKey[key]; earlier != nil {
-			return *earlier
-		}
-		slot := r.reserve(key)
-		r.mu.Unlock()
-		result := next(c)
-		r.mu.Lock()
-		*slot = result
-		return result
-	}
+type replay struct {
+	at    time.Time
+	reply *reply // nil while the first request runs
 }
 
-// reserve files the answer that repeats get while the first request runs.
-func (r *replays) reserve(key string) *reply {
+func (r *replays) reserve(key string, now time.Time) *replay {
 	if r.byKey == nil {
-		r.byKey = map[string]*reply{}
+		r.byKey = map[string]*replay{}
 	}
 	if len(r.order) == maxReplays {
 		delete(r.byKey, r.order[0])
 		r.order = r.order[1:]
 	}
-	r.order = append(r.order, key)
-	r.byKey[key] = new(failure(http.StatusConflict, "idempotency_in_progress", "a request with this key is still running"))
+	if r.byKey[key] == nil {
+		r.order = append(r.order, key)
+	}
+	r.byKey[key] = &replay{at: now}
 	return r.byKey[key]
+}
+
+// idempotent runs under the server's lock, which next may let go of meanwhile.
+func (s *Server) idempotent(next handler) handler {
+	return func(c call) reply {
+		key := c.Header.Get("Idempotency-Key")
+		if c.Method != http.MethodPost || key == "" {
+			return next(c)
+		}
+		earlier := c.org.replays.byKey[key]
+		if earlier != nil && s.options.ForgetKeys && s.now().Sub(earlier.at) > keyLifetime {
+			earlier = nil
+		}
+		if earlier == nil {
+			slot := c.org.replays.reserve(key, s.now())
+			slot.reply = new(next(c))
+			return *slot.reply
+		}
+		if earlier.reply == nil {
+			return s.inProgress()
+		}
+		return *earlier.reply
+	}
+}
+
+func (s *Server) inProgress() reply {
+	if s.options.PlainConflict {
+		return reply{status: http.StatusConflict, body: encode(map[string]string{"detail": "conflict"})}
+	}
+	return failure(http.StatusConflict, "idempotency_in_progress", "a request with this key is still running")
 }

@@ -25,13 +25,8 @@ type outbox struct {
 	lastSequence   int
 	failuresInARow int
 	sending        bool
-	timer          *time.Timer
-}
-
-func (o *outbox) stopTimer() {
-	if o.timer != nil {
-		o.timer.Stop()
-	}
+	wakeAt         time.Time // zero unless the webhook is in the schedule
+	heapIndex      int
 }
 
 func (o *outbox) dropOldestDelivery() {
@@ -48,7 +43,7 @@ func (o *outbox) trimQueue() {
 
 // nextDelivery returns the delivery that goes out next, or nil if none may.
 func (w *webhook) nextDelivery() *delivery {
-	if w.status != statusActive || len(w.queue) == 0 {
+	if w.deleted || w.status != statusActive || len(w.queue) == 0 {
 		return nil
 	}
 	return w.queue[0]
@@ -64,19 +59,14 @@ func (s *Server) enqueue(d *delivery) {
 	s.dispatch(d.webhook)
 }
 
-// dispatch starts the webhook's next attempt if it is due, and otherwise sets a timer for it.
+// dispatch starts the webhook's next attempt if it is due, and otherwise schedules it.
 func (s *Server) dispatch(w *webhook) {
 	d := w.nextDelivery()
 	if d == nil || w.sending || s.lifetime.Err() != nil {
 		return
 	}
-	w.stopTimer()
-	if wait := d.dueAt.Sub(s.now()); wait > 0 {
-		w.timer = time.AfterFunc(wait, func() {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.dispatch(w)
-		})
+	if d.dueAt.After(s.now()) {
+		s.wakeAt(w, d.dueAt)
 		return
 	}
 	w.sending = true
@@ -113,6 +103,7 @@ func (s *Server) recordAttempt(d *delivery, attempt wireAttempt) {
 		w.status = statusPaused
 	}
 	if w.status != statusActive {
+		s.replicate(w)
 		s.log.Printf("webhook %s is %s", w.id, w.status)
 	}
 	if gone || d.failures > len(retryWaits) {

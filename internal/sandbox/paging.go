@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"slices"
 	"sort"
 	"strconv"
 )
@@ -18,7 +19,7 @@ func (r record) position() int64 { return r.serial }
 
 // page answers with rows, which are held oldest first, newest first. Rows for which show
 // returns nil are left out. Cursors name a serial, so they survive inserts and deletes.
-func page[Row interface{ position() int64 }, Wire any](c call, rows []Row, show func(Row) *Wire) reply {
+func page[Row interface{ position() int64 }, Wire any](s *Server, c call, rows []Row, show func(Row) *Wire) reply {
 	query, limit, end := c.URL.Query(), defaultPageSize, len(rows)
 	if query.Has("limit") {
 		var err error
@@ -39,14 +40,20 @@ func page[Row interface{ position() int64 }, Wire any](c call, rows []Row, show 
 		Data       []*Wire `json:"data"`
 		NextCursor *string `json:"next_cursor"`
 	}{Data: []*Wire{}}
-	for i := end - 1; i >= 0 && body.NextCursor == nil; i-- {
-		switch shown := show(rows[i]); {
-		case shown == nil:
-		case len(body.Data) == limit:
-			body.NextCursor = new(cursorAt(rows[i].position()))
-		default:
-			body.Data = append(body.Data, shown)
+	if s.options.EmptyPages && !query.Has("cursor") {
+		body.NextCursor = new(cursorAt(s.lastSerial))
+		return ok(body)
+	}
+	for _, row := range slices.Backward(rows[:end]) {
+		shown := show(row)
+		if shown == nil {
+			continue
 		}
+		if len(body.Data) == limit {
+			body.NextCursor = new(cursorAt(row.position()))
+			break
+		}
+		body.Data = append(body.Data, shown)
 	}
 	return ok(body)
 }

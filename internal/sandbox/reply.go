@@ -12,7 +12,10 @@ import (
 type call struct {
 	*http.Request
 	body []byte
+	org  *Organisation
 }
+
+func (c call) isRead() bool { return c.Method == http.MethodGet }
 
 // decode reads the JSON body, refusing unknown fields so that a misspelt one is noticed.
 func (c call) decode(into any) error {

@@ -1,8 +1,8 @@
 package sandbox
 
 import (
+	"context"
 	"crypto/rand"
-	"crypto/subtle"
 	"fmt"
 	"io"
 	"net/http"
@@ -40,8 +40,8 @@ type handler func(call) reply
 
 func (s *Server) registerRoutes() {
 	api := map[Route]handler{
-		CreateWebhook:  s.locked(s.createWebhook),
-		ListWebhooks:   s.locked(s.listWebhooks),
+		CreateWebhook:  s.createWebhook,
+		ListWebhooks:   s.listWebhooks,
 		ReadWebhook:    s.onWebhook(s.readWebhook),
 		UpdateWebhook:  s.onWebhook(s.updateWebhook),
 		DeleteWebhook:  s.onWebhook(s.deleteWebhook),
@@ -51,8 +51,8 @@ func (s *Server) registerRoutes() {
 		ResumeWebhook:  s.onWebhook(s.resumeWebhook),
 		ListDeliveries: s.onWebhook(s.listDeliveries),
 		Redeliver:      s.onWebhook(s.redeliver),
-		ListEvents:     s.locked(s.listEvents),
-		ReadEvent:      s.locked(s.readEvent),
+		ListEvents:     s.listEvents,
+		ReadEvent:      s.readEvent,
 		unknownRoute:   func(call) reply { return notFound("route") },
 	}
 	if s.options.OmitList {
@@ -60,8 +60,9 @@ func (s *Server) registerRoutes() {
 	}
 	s.mux, s.adminMux = http.NewServeMux(), http.NewServeMux()
 	for route, handle := range api {
-		s.adminMux.Handle(string(route), serve(handle))
-		s.mux.Handle(string(route), s.script.wrap(route, serve(s.authenticated(s.throttled(s.replays.wrap(handle))))))
+		s.adminMux.Handle(string(route), serve(s.asAdmin(s.locked(handle))))
+		guarded := s.authenticated(s.throttled(s.locked(s.idempotent(failIfScripted(handle)))))
+		s.mux.Handle(string(route), s.script.wrap(route, serve(guarded)))
 	}
 	s.mux.Handle("POST /_sandbox/events", serve(s.authenticated(s.publishEvent)))
 	s.mux.Handle("POST /_sandbox/clock", serve(s.authenticated(s.advanceClock)))
@@ -70,10 +71,10 @@ func (s *Server) registerRoutes() {
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Request-Id", "req_"+rand.Text())
 	w.Header().Set("Date", s.Now().Format(http.TimeFormat))
-	s.mux.ServeHTTP(w, r)
+	s.mux.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), storesErrors{}, s.options.StoreErrors)))
 }
 
-// Admin makes an API call as a person in Sursa's admin pages would: uncounted and past any fault.
+// Admin makes an API call as the first organisation's admin pages would: uncounted and past any fault.
 func (s *Server) Admin(method, path, body string) (status int, replyBody []byte) {
 	recorder := httptest.NewRecorder()
 	s.adminMux.ServeHTTP(recorder, httptest.NewRequestWithContext(s.lifetime, method, path, strings.NewReader(body)))
@@ -93,10 +94,20 @@ func serve(handle handler) http.Handler {
 	})
 }
 
-func (s *Server) authenticated(next handler) handler {
-	want := []byte("Bearer " + s.options.APIKey)
+func (s *Server) asAdmin(next handler) handler {
 	return func(c call) reply {
-		if subtle.ConstantTimeCompare([]byte(c.Header.Get("Authorization")), want) != 1 {
+		c.org = s.Organisation
+		return next(c)
+	}
+}
+
+func (s *Server) authenticated(next handler) handler {
+	return func(c call) reply {
+		key, isBearer := strings.CutPrefix(c.Header.Get("Authorization"), "Bearer ")
+		s.mu.Lock()
+		c.org = s.byAPIKey[key]
+		s.mu.Unlock()
+		if !isBearer || c.org == nil {
 			return failure(http.StatusUnauthorized, "unauthorized", "the API key is missing or is not the one that this sandbox printed when it started")
 		}
 		return next(c)
@@ -125,11 +136,14 @@ func (s *Server) locked(next handler) handler {
 }
 
 func (s *Server) onWebhook(next func(call, *webhook) reply) handler {
-	return s.locked(func(c call) reply {
-		w := s.webhookByID[c.PathValue("id")]
-		if w == nil {
+	return func(c call) reply {
+		w := c.org.webhookByID[c.PathValue("id")]
+		if w == nil || s.visible(c, w) == nil {
 			return notFound("webhook")
 		}
+		if !c.isRead() {
+			defer s.replicate(w)
+		}
 		return next(c, w)
-	})
+	}
 }

@@ -5,13 +5,12 @@
 // It shares no types with the API client, so that each can catch the other's mistakes.
 //
 // [New] returns an [http.Handler]. Tests move its time with [Server.Advance] and break
-// it with [Server.Inject]. [Run] is the sandbox subcommand.
+// it with [Server.Inject]. [Variations] make it one of the other servers that fit the assumptions.
 package sandbox
 
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"io"
 	"log"
 	"net/http"
@@ -19,6 +18,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 )
 
@@ -31,42 +31,41 @@ type Options struct {
 	Log       io.Writer           // gets a line per delivery attempt
 	Transport http.RoundTripper   // carries forwarded deliveries
 
-	FirstID int64 // ids count up from here; 1001 if zero
+	FirstID    int64     // ids count up from here; 1001 if zero
+	FirstOrgID int64     // and those of organisations from here; 1 if zero
+	Start      time.Time // what the clock shows at first; the real time if zero
 
-	// The variations that the API assumptions leave open.
-	StringIDs          bool
-	OmitRotationFields bool
-	OmitList           bool
+	Variations
 }
 
-// Server is one Sursa organisation.
+// Server is a Sursa with one organisation, to which [Server.AddOrganisation] adds others.
 type Server struct {
+	*Organisation
+
 	options   Options
 	log       *log.Logger
 	limiter   *rate.Limiter
 	mux       *http.ServeMux // routes behind authentication, faults and limits
 	adminMux  *http.ServeMux // the same routes with nothing in front
-	replays   replays
 	script    script
 	lifetime  context.Context
 	shutDown  context.CancelFunc
-	advancing sync.Mutex
+	advancing *semaphore.Weighted
 
-	mu          sync.Mutex
-	idle        sync.Cond // signalled when an attempt ends
-	inFlight    int
-	clockOffset time.Duration
-	lastSerial  int64
-	webhooks    []*webhook // oldest first
-	webhookByID map[string]*webhook
-	feed        feed
+	mu            sync.Mutex
+	idle          sync.Cond // signalled when an attempt ends
+	inFlight      int
+	waiting       schedule
+	alarm         *time.Timer
+	clockOffset   time.Duration
+	lastSerial    int64
+	organisations []*Organisation
+	byAPIKey      map[string]*Organisation
 }
 
 // New returns an empty sandbox. Call [Server.Close] when done.
 func New(options Options) *Server {
-	if options.APIKey == "" {
-		options.APIKey = "sandbox_" + rand.Text()
-	}
+	options.FirstOrgID = cmp.Or(options.FirstOrgID, 1)
 	if options.Log == nil {
 		options.Log = io.Discard
 	}
@@ -74,34 +73,33 @@ func New(options Options) *Server {
 		options.Transport = &http.Transport{IdleConnTimeout: time.Minute}
 	}
 	s := &Server{
-		options:     options,
-		log:         log.New(options.Log, "", 0),
-		limiter:     rate.NewLimiter(rate.Inf, 0),
-		lastSerial:  cmp.Or(options.FirstID, 1001) - 1,
-		webhookByID: map[string]*webhook{},
-		feed:        feed{byID: map[string]*event{}, budget: feedBudgetBytes},
+		options:    options,
+		log:        log.New(options.Log, "", 0),
+		limiter:    rate.NewLimiter(rate.Inf, 0),
+		advancing:  semaphore.NewWeighted(1),
+		lastSerial: cmp.Or(options.FirstID, 1001) - 1,
+		byAPIKey:   map[string]*Organisation{},
 	}
 	if options.RateLimit > 0 {
 		s.limiter = rate.NewLimiter(rate.Limit(options.RateLimit), options.RateLimit)
 	}
+	if !options.Start.IsZero() {
+		s.clockOffset = time.Until(options.Start)
+	}
 	s.idle.L = &s.mu
 	s.lifetime, s.shutDown = context.WithCancel(context.Background())
+	s.Organisation = s.addOrganisation(cmp.Or(options.APIKey, newAPIKey()))
 	s.registerRoutes()
 	return s
 }
 
-// APIKey returns the only key that the sandbox accepts.
-func (s *Server) APIKey() string { return s.options.APIKey }
-
-// Close abandons deliveries and releases hanging requests.
+// Close abandons deliveries.
 func (s *Server) Close() {
 	s.shutDown()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, w := range s.webhooks {
-		w.stopTimer()
-	}
-	s.awaitIdle()
+	s.setAlarm()
+	s.awaitIdle(context.Background())
 }
 
 // nextSerial orders everything that the sandbox creates.

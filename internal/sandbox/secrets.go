@@ -1,9 +1,9 @@
 package sandbox
 
 import (
-	"crypto/rand"
-	"encoding/base64"
 	"time"
+
+	"github.com/sursa/terraform-provider-sursa/internal/verify"
 )
 
 const (
@@ -19,12 +19,6 @@ type secrets struct {
 	rotations       int
 }
 
-func newSecret() string {
-	raw := make([]byte, 32)
-	rand.Read(raw)
-	return "whsec_" + base64.RawURLEncoding.EncodeToString(raw)
-}
-
 func (s secrets) validSecrets(now time.Time) []string {
 	if now.Before(s.previousExpires) {
 		return []string{s.secret, s.previous}
@@ -37,16 +31,16 @@ type wireRotation struct {
 	PreviousExpires *time.Time `json:"previous_secret_expires_at"`
 }
 
-func (s *Server) showRotation(w *webhook) *wireRotation {
+func (s *Server) showRotation(c call, held secrets) *wireRotation {
 	if s.options.OmitRotationFields {
 		return nil
 	}
 	shown := &wireRotation{}
-	if w.rotations > 0 {
-		shown.RotatedAt = &w.rotatedAt
+	if !held.rotatedAt.IsZero() {
+		shown.RotatedAt = new(s.showTime(c, held.rotatedAt))
 	}
-	if s.now().Before(w.previousExpires) {
-		shown.PreviousExpires = &w.previousExpires
+	if s.now().Before(held.previousExpires) {
+		shown.PreviousExpires = new(s.showTime(c, held.previousExpires))
 	}
 	return shown
 }
@@ -61,18 +55,30 @@ func (s *Server) rotateSecret(c call, w *webhook) reply {
 	if body.OverlapHours < 0 || body.OverlapHours > maxOverlapHours {
 		return invalid("overlap_hours", "overlap_hours must be from 0 to 168")
 	}
-	// No two rotations of a webhook share a time, however fast they come.
-	if !s.now().After(w.rotatedAt) {
-		s.clockOffset += time.Millisecond
-	}
-	w.previous, w.secret = w.secret, newSecret()
-	w.rotatedAt = s.now()
+	w.previous, w.secret = w.secret, verify.NewSecret()
+	w.rotatedAt = s.distinctTime(w)
 	w.previousExpires = w.rotatedAt.Add(time.Duration(body.OverlapHours) * time.Hour)
 	w.rotations++
+	times := s.showRotation(c, w.secrets)
+	if s.options.SecretOnlyRotation {
+		times = nil
+	}
 	return ok(struct {
 		Secret string `json:"secret"`
 		*wireRotation
-	}{w.secret, s.showRotation(w)})
+	}{w.secret, times})
+}
+
+// distinctTime returns a time that is later than the webhook's others, however fast calls come,
+// and that has a fraction, so that only the variations give whole seconds.
+func (s *Server) distinctTime(w *webhook) time.Time {
+	for {
+		now := s.now()
+		if now.After(w.rotatedAt) && now.After(w.createdAt) && now.Nanosecond() != 0 {
+			return now
+		}
+		s.clockOffset += time.Millisecond
+	}
 }
 
 func (s *Server) revokeSecret(_ call, w *webhook) reply {

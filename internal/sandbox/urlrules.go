@@ -2,15 +2,11 @@ package sandbox
 
 import (
 	"errors"
-	"net/netip"
 	"net/url"
-	"slices"
 	"strings"
-)
 
-// reservedNetworks are those that netip has no predicate for.
-var reservedNetworks = strings.Fields(`0.0.0.0/8 100.64.0.0/10 192.0.0.0/24 192.0.2.0/24 198.18.0.0/15
-	198.51.100.0/24 203.0.113.0/24 240.0.0.0/4 100::/64 2001:db8::/32`)
+	"github.com/sursa/terraform-provider-sursa/internal/publichost"
+)
 
 // publicURL applies Sursa's URL rules without any DNS look-up, and respells the URL as a server might.
 func publicURL(text string) (*url.URL, error) {
@@ -22,19 +18,8 @@ func publicURL(text string) (*url.URL, error) {
 	if parsed.Path == "" {
 		parsed.Path = "/"
 	}
-	if !isPublicHost(strings.TrimSuffix(parsed.Hostname(), ".")) {
+	if !publichost.Possible(parsed.Hostname()) {
 		return nil, errors.New("url must resolve to a public address")
 	}
 	return parsed, nil
-}
-
-func isPublicHost(host string) bool {
-	address, err := netip.ParseAddr(host)
-	if err != nil {
-		return !strings.HasSuffix("."+host, ".localhost")
-	}
-	address = address.Unmap()
-	return address.IsGlobalUnicast() && !address.IsPrivate() && !slices.ContainsFunc(reservedNetworks, func(network string) bool {
-		return netip.MustParsePrefix(network).Contains(address)
-	})
 }

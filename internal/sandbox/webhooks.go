@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/sursa/terraform-provider-sursa/internal/verify"
 )
 
 const (
@@ -18,12 +20,19 @@ const (
 
 type webhook struct {
 	record
-	settings
-	secrets
+	condition
 	outbox
 	id        wireID
-	status    string
 	createdAt time.Time
+	versions  []version // oldest first
+}
+
+// condition is the part of a webhook that changes, and that a replica may show late.
+type condition struct {
+	settings
+	secrets
+	status  string
+	deleted bool
 }
 
 // settings are what create and update take.
@@ -64,10 +73,15 @@ type wireWebhook struct {
 	*wireRotation
 }
 
-func (s *Server) showWebhook(w *webhook) *wireWebhook {
+// showWebhook returns nil for a webhook that the call cannot see.
+func (s *Server) showWebhook(c call, w *webhook) *wireWebhook {
+	seen := s.visible(c, w)
+	if seen == nil {
+		return nil
+	}
 	return &wireWebhook{
-		ID: w.id, URL: w.url.String(), Description: w.description, Events: w.events, Payload: w.payload,
-		Status: w.status, CreatedAt: w.createdAt, Unforeseen: []int{1}, wireRotation: s.showRotation(w),
+		ID: w.id, URL: seen.url.String(), Description: seen.description, Events: seen.events, Payload: seen.payload,
+		Status: seen.status, CreatedAt: s.showTime(c, w.createdAt), Unforeseen: []int{1}, wireRotation: s.showRotation(c, seen.secrets),
 	}
 }
 
@@ -124,61 +138,56 @@ func notAnEventName(name string) string {
 	return fmt.Sprintf("%q is not an event type: types are lower-case words joined by dots, such as card.published; Sursa documents patterns only for reading the feed", name)
 }
 
+func (s *Server) store(w *webhook, given settings) {
+	w.settings = given
+	if s.options.Respell {
+		w.settings = given.respelled()
+	}
+}
+
+func (o *Organisation) add(w *webhook) {
+	o.webhooks = append(o.webhooks, w)
+	o.webhookByID[string(w.id)] = w
+	o.server.replicate(w)
+}
+
 func (s *Server) createWebhook(c call) reply {
 	given, refusal := settings{payload: "full"}.patched(c)
 	if refusal != nil {
 		return *refusal
 	}
-	w := &webhook{settings: given, status: statusActive, createdAt: s.now()}
-	w.serial = s.nextSerial()
-	w.id, w.secret = s.idFor("wh_", w.serial), newSecret()
-	s.webhooks = append(s.webhooks, w)
-	s.webhookByID[string(w.id)] = w
+	w := &webhook{record: record{s.nextSerial()}, createdAt: s.now()}
+	w.id, w.status, w.secret = s.idFor("wh_", w.serial), statusActive, verify.NewSecret()
+	if s.options.RotatedAtRegistration {
+		w.rotatedAt = w.createdAt
+	}
+	s.store(w, given)
+	c.org.add(w)
 
-	shown := s.showWebhook(w)
+	shown := s.showWebhook(c, w)
 	shown.Secret = w.secret
 	return reply{status: http.StatusCreated, body: encode(shown)}
 }
 
-func (s *Server) listWebhooks(c call) reply { return page(c, s.webhooks, s.showWebhook) }
+func (s *Server) listWebhooks(c call) reply {
+	s.purge(c.org)
+	return page(s, c, c.org.webhooks, func(w *webhook) *wireWebhook { return s.showWebhook(c, w) })
+}
 
-func (s *Server) readWebhook(_ call, w *webhook) reply { return ok(s.showWebhook(w)) }
+func (s *Server) readWebhook(c call, w *webhook) reply { return ok(s.showWebhook(c, w)) }
 
 func (s *Server) updateWebhook(c call, w *webhook) reply {
 	next, refusal := w.patched(c)
 	if refusal != nil {
 		return *refusal
 	}
-	w.settings = next
-	return ok(s.showWebhook(w))
+	s.store(w, next)
+	return ok(s.showWebhook(c, w))
 }
 
-func (s *Server) deleteWebhook(_ call, w *webhook) reply {
-	w.status = statusDisabled // so that an attempt in flight starts no other
-	w.stopTimer()
-	delete(s.webhookByID, string(w.id))
-	s.webhooks = slices.DeleteFunc(s.webhooks, func(other *webhook) bool { return other == w })
+func (s *Server) deleteWebhook(c call, w *webhook) reply {
+	w.deleted = true
+	s.replicate(w)
+	s.purge(c.org)
 	return reply{status: http.StatusNoContent}
-}
-
-// Webhook is what a test can see of a webhook, including what the API never shows again.
-type Webhook struct {
-	ID, URL, Description, Payload, Status string
-	Events                                []string
-	Secrets                               []string // those that sign now, newest first
-	Rotations                             int
-}
-
-// Webhooks returns every webhook, oldest first.
-func (s *Server) Webhooks() []Webhook {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	all := make([]Webhook, len(s.webhooks))
-	for i, w := range s.webhooks {
-		all[i] = Webhook{
-			ID: string(w.id), URL: w.url.String(), Description: w.description, Payload: w.payload, Status: w.status,
-			Events: slices.Sorted(slices.Values(w.events)), Secrets: w.validSecrets(s.now()), Rotations: w.rotations,
-		}
-	}
-	return all
 }

@@ -1,10 +1,12 @@
 package sursa
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
@@ -20,7 +22,7 @@ func ParseID(text string) (ID, error) {
 	if strings.Trim(id, "./") == "" {
 		return "", fmt.Errorf("%q is not an id", text)
 	}
-	if strings.Contains(id, "://") {
+	if strings.Contains(id, "://") || strings.Contains(id, ".") && strings.Contains(id, "/") {
 		return "", errors.New("this takes an id, not a URL")
 	}
 	return ID(id), nil
@@ -44,11 +46,14 @@ type call struct {
 	body         []byte
 	assumption   string   // the one that gives the reply its shape; empty if that is documented
 	key          string   // the idempotency key; random if empty
-	showsSecret  bool     // the reply cannot be had again, so an interrupt must not drop it
 	private      []string // text in the body that messages must not repeat
 }
 
 func (c call) String() string { return c.method + " " + c.path }
+
+func (c call) isRead() bool { return c.method == http.MethodGet }
+
+func (c call) isPage() bool { return c.query.Has("limit") }
 
 func jsonBody[T any](value T) []byte {
 	body, err := json.Marshal(value)
@@ -86,7 +91,7 @@ func decode[T shape](c *Client, call call, body []byte) (T, error) {
 	if err == nil {
 		return value, nil
 	}
-	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
+	if len(bytes.TrimSpace(body)) == 0 {
 		err = errors.New("it is empty")
 	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		err = fmt.Errorf("it has an unexpected %s at .%s", wrong.Value, wrong.Field)
@@ -95,5 +100,5 @@ func decode[T shape](c *Client, call call, body []byte) (T, error) {
 }
 
 func (c *Client) misfit(call call, problem error) error {
-	return &ShapeError{Call: call.String(), Assumption: call.assumption, Problem: c.scrub(problem.Error(), call.private...)}
+	return &ShapeError{Call: call.String(), Assumption: call.assumption, Problem: c.Scrub(problem.Error(), call.private...)}
 }

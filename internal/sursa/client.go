@@ -5,8 +5,7 @@
 // with that name. The wire shapes are in webhook.go, secret.go, delivery.go, event.go,
 // paging.go and errors.go.
 //
-// Every call goes through one exchange, which applies the HTTP rules: see exchange.go for
-// a single attempt and retry.go for what is tried again.
+// Every call is one exchange, which goes through the HTTP rules that transport.go assembles.
 package sursa
 
 import (
@@ -15,13 +14,17 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
 )
 
-// DefaultEndpoint is the address of the hosted service.
-const DefaultEndpoint = "https://api.sursa.com"
+// The settings that apply unless a user gives others.
+const (
+	DefaultEndpoint   = "https://api.sursa.com"
+	DefaultMaxRetries = 5
+	DefaultTimeout    = 30 * time.Second
+)
 
 // Config is what [New] needs.
 type Config struct {
@@ -31,28 +34,32 @@ type Config struct {
 	MaxRetries int
 	Timeout    time.Duration // per attempt
 	Clock      Clock
+	Transport  http.RoundTripper // the network if nil
 }
 
 // Client is safe for concurrent use. It shares what it reads among its callers, so it
-// should live no longer than one plan or apply.
+// should live no longer than one plan, apply or command.
 type Client struct {
 	config    Config
-	transport http.RoundTripper
-	grace     time.Duration
-	gate      gate
-	skew      atomic.Int64 // Sursa's clock minus ours
-	directory directory
-
-	feedMu      sync.Mutex
-	feedAnswers bool
+	http      *retryablehttp.Client
+	clock     serverClock
+	outage    outage
+	directory *directory
+	self      Owner // without the organisation, which feedProbe finds
+	feedProbe feedProbe
 }
 
 // New returns a client. It sends nothing.
 func New(config Config) *Client {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConnsPerHost = transport.MaxIdleConns // the default is fewer than Terraform's workers
-	c := &Client{config: config, transport: transport, grace: secretGrace}
-	c.directory.init(c)
+	c := &Client{
+		config:    config,
+		clock:     serverClock{local: config.Clock},
+		outage:    outage{clock: config.Clock},
+		self:      Owner{Endpoint: fingerprint(config.Endpoint), Key: fingerprint(config.Endpoint + "\n" + config.APIKey)},
+		feedProbe: feedProbe{done: make(chan struct{})},
+	}
+	c.http = c.newHTTPClient()
+	c.directory = newDirectory(c)
 	return c
 }
 

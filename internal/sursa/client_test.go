@@ -2,6 +2,7 @@ package sursa_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -19,10 +20,10 @@ import (
 
 // fakeClock skips waits and records them.
 type fakeClock struct {
-	mu      sync.Mutex
-	skipped time.Duration
-	waits   []time.Duration
-	onSleep func()
+	mu        sync.Mutex
+	skipped   time.Duration
+	waits     []time.Duration
+	interrupt func() // if set, the next wait calls it and does not pass
 }
 
 func (c *fakeClock) Now() time.Time {
@@ -31,18 +32,17 @@ func (c *fakeClock) Now() time.Time {
 	return time.Now().Add(c.skipped)
 }
 
-func (c *fakeClock) Sleep(ctx context.Context, span time.Duration) error {
-	if c.onSleep != nil {
-		c.onSleep()
-	}
-	if ctx.Err() != nil {
-		return ctx.Err()
+func (c *fakeClock) RealSpan(span time.Duration) time.Duration {
+	if interrupt := c.interrupt; interrupt != nil {
+		c.interrupt = nil
+		interrupt()
+		return time.Hour
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.skipped += span
 	c.waits = append(c.waits, span)
-	return nil
+	return 0
 }
 
 type fixture struct {
@@ -57,13 +57,17 @@ func newFixture(t *testing.T, webhooks int) *fixture {
 	api := httptest.NewServer(f.Server)
 	t.Cleanup(func() { f.Close(); api.CloseClientConnections(); api.Close() })
 	f.client = sursa.New(sursa.Config{Endpoint: api.URL, APIKey: f.APIKey(), MaxRetries: 3, Timeout: time.Minute, Clock: f.clock})
+	f.register(webhooks)
+	return f
+}
+
+func (f *fixture) register(webhooks int) {
 	for i := range webhooks {
 		f.Admin("POST", "/v1/webhooks", fmt.Sprintf(`{"url":"https://hooks.example.com/%d","events":["card.published"]}`, i))
 	}
 	for _, webhook := range f.Webhooks() {
 		f.ids = append(f.ids, sursa.ID(webhook.ID))
 	}
-	return f
 }
 
 func (f *fixture) total() int { return f.Requests()[sandbox.AnyRoute] }
@@ -76,6 +80,33 @@ func answer(status int, body string) sandbox.Fault {
 }
 
 var settings = sursa.Settings{URL: "https://hooks.example.com/new", Events: []string{"card.published"}, Payload: "full"}
+
+func rotating(id sursa.ID, overlapHours int64) sursa.RotationRequest {
+	before := sursa.Webhook{ID: id}
+	before.RotatedAt.Present = true
+	return sursa.RotationRequest{Before: before, OverlapHours: overlapHours}
+}
+
+func TestAConflictIsRetriedOnlyIfAnEarlierRequestMayBeRunning(t *testing.T) {
+	for key, attempts := range map[string]int{"": 1, "from an earlier run": 4} {
+		f := newFixture(t, 1)
+		f.Inject(sandbox.AnyRoute, sandbox.Always, answer(409, `{"detail":"conflict"}`))
+		request := rotating(f.ids[0], 1)
+		request.Key = key
+		_, err := f.client.RotateSecret(t.Context(), request)
+		_, isInDoubt := errors.AsType[*sursa.DoubtError](err)
+		assert.Equal(t, key != "", isInDoubt)
+		assert.Equal(t, attempts, f.total())
+	}
+}
+
+func TestRetryAfterOfA503IsHonoured(t *testing.T) {
+	f := newFixture(t, 1)
+	f.Inject(sandbox.AnyRoute, 1, sandbox.Status(503, "20"))
+	_, err := f.client.Webhook(t.Context(), f.ids[0])
+	require.NoError(t, err)
+	assert.InDelta(t, 20, f.clock.skipped.Seconds(), 1)
+}
 
 func TestWhatIsRetried(t *testing.T) {
 	for status, attempts := range map[int]int{408: 4, 500: 4, 502: 4, 503: 4, 504: 4, 501: 1, 400: 1, 401: 1, 409: 1, 422: 1, 301: 1} {
@@ -136,7 +167,7 @@ func TestRateLimitHoldsBackOtherCalls(t *testing.T) {
 	f := newFixture(t, 2)
 	f.Inject(sandbox.AnyRoute, 1, sandbox.Status(429, "60"))
 	interrupted, interrupt := context.WithCancel(t.Context())
-	f.clock.onSleep = interrupt
+	f.clock.interrupt = interrupt
 	_, err := f.client.Webhook(interrupted, f.ids[0])
 	require.ErrorIs(t, err, context.Canceled)
 	require.Empty(t, f.clock.waits)
@@ -144,35 +175,6 @@ func TestRateLimitHoldsBackOtherCalls(t *testing.T) {
 	_, err = f.client.Webhook(t.Context(), f.ids[1])
 	require.NoError(t, err)
 	assert.InDelta(t, 60, f.clock.skipped.Seconds(), 10)
-}
-
-func TestInterruptedSecretCallIsRetriedOnlyIfInDoubt(t *testing.T) {
-	f := newFixture(t, 1)
-	ctx, interrupt := context.WithCancel(t.Context())
-	f.clock.onSleep = interrupt
-	f.Inject(sandbox.RotateSecret, 1, sandbox.CutBody)
-	rotation, err := f.client.RotateSecret(ctx, f.ids[0], 1, "")
-	require.NoError(t, err)
-	assert.Equal(t, f.Webhooks()[0].Secrets[0], rotation.Secret)
-
-	f.Requests()
-	_, err = f.client.RotateSecret(ctx, f.ids[0], 1, "")
-	require.ErrorIs(t, err, context.Canceled)
-	require.NotErrorIs(t, err, sursa.ErrInDoubt)
-	assert.Zero(t, f.total())
-}
-
-func TestGraceEnds(t *testing.T) {
-	f := newFixture(t, 1)
-	f.client.SetGrace(time.Nanosecond)
-	ctx, interrupt := context.WithCancel(t.Context())
-	f.Inject(sandbox.RotateSecret, 1, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		interrupt()
-		sandbox.Hang(w, r, next)
-	})
-	_, err := f.client.RotateSecret(ctx, f.ids[0], 1, "")
-	require.ErrorIs(t, err, sursa.ErrInDoubt)
-	require.ErrorIs(t, err, context.Canceled)
 }
 
 func TestEndlessReplyIsCutOff(t *testing.T) {
@@ -227,11 +229,11 @@ func TestIDsStayText(t *testing.T) {
 	assert.EqualValues(t, "18446744073709551617", made.ID)
 }
 
-func TestTheFeedIsAskedOnceWhetherWebhooksAreGone(t *testing.T) {
+func TestTheFeedIsAskedOnceWhetherWebhooksAreAbsent(t *testing.T) {
 	f := newFixture(t, 0)
 	for _, id := range []sursa.ID{"1", "2", "3"} {
 		_, err := f.client.Webhook(t.Context(), id)
-		require.ErrorIs(t, err, sursa.ErrGone)
+		require.ErrorIs(t, err, sursa.ErrAbsent)
 	}
 	assert.Equal(t, 1, f.Requests()[sandbox.ListEvents])
 }
@@ -241,8 +243,10 @@ func TestUpdateSendsOnlyWhatChanged(t *testing.T) {
 	f.Admin("PATCH", "/v1/webhooks/"+string(f.ids[0]), `{"payload":"thin"}`)
 	changed := settings
 	changed.Description = "x"
-	require.NoError(t, f.client.UpdateWebhook(t.Context(), f.ids[0], settings, changed))
-	require.NoError(t, f.client.UpdateWebhook(t.Context(), f.ids[0], changed, changed))
+	for _, from := range []sursa.Settings{settings, changed} {
+		_, err := f.client.UpdateWebhook(t.Context(), f.ids[0], from, changed)
+		require.NoError(t, err)
+	}
 	assert.Equal(t, 1, f.total())
 	got := f.Webhooks()[0]
 	assert.Equal(t, "https://hooks.example.com/0 x thin", strings.Join([]string{got.URL, got.Description, got.Payload}, " "))
@@ -251,7 +255,7 @@ func TestUpdateSendsOnlyWhatChanged(t *testing.T) {
 func TestRotationTimesComeFromTheWebhookIfTheReplyLacksThem(t *testing.T) {
 	f := newFixture(t, 1)
 	f.Inject(sandbox.RotateSecret, 1, sandbox.EditReply(func(reply sandbox.Object) { reply["secret_rotated_at"] = []byte("12") }))
-	rotation, err := f.client.RotateSecret(t.Context(), f.ids[0], 2, "")
+	rotation, err := f.client.RotateSecret(t.Context(), rotating(f.ids[0], 2))
 	require.NoError(t, err)
 	webhook, err := f.client.Webhook(t.Context(), f.ids[0])
 	require.NoError(t, err)

@@ -3,12 +3,23 @@ package sursa
 import (
 	"context"
 	"errors"
+	"iter"
 	"net/url"
-	"strings"
 	"time"
 )
 
 func deliveriesPath(id ID) string { return webhookPath(id) + "/deliveries" }
+
+// The statuses that a delivery is assumed to have.
+const (
+	DeliveryPending   = "pending"
+	DeliveryRetrying  = "retrying"
+	DeliverySucceeded = "succeeded"
+	DeliveryExhausted = "exhausted"
+)
+
+// DeliveryStatuses lists them.
+var DeliveryStatuses = []string{DeliveryPending, DeliveryRetrying, DeliverySucceeded, DeliveryExhausted}
 
 // Outcome is what a receiver answered.
 type Outcome struct {
@@ -16,6 +27,9 @@ type Outcome struct {
 	DurationMS int64   `json:"duration_ms"`
 	Error      *string `json:"error"`
 }
+
+// Succeeded tells whether the receiver answered 2xx.
+func (o Outcome) Succeeded() bool { return o.StatusCode != nil && *o.StatusCode/100 == 2 }
 
 // Attempt is one try at a delivery.
 type Attempt struct {
@@ -53,18 +67,32 @@ type DeliveryFilter struct {
 
 // Deliveries lists a webhook's deliveries, newest first. The API has no filters for them.
 func (c *Client) Deliveries(ctx context.Context, id ID, filter DeliveryFilter) (Listing[Delivery], error) {
-	return newPager[Delivery](c, deliveriesPath(id), "delivery-object", url.Values{}).collect(ctx, selection[Delivery]{
+	status := statusFilter{wanted: filter.Status, known: DeliveryStatuses}
+	found, err := c.deliveryPager(id).collect(ctx, selection[Delivery]{
 		limit: filter.Limit,
 		keep: func(d Delivery) bool {
-			return (filter.Status == "" || strings.EqualFold(filter.Status, d.Status)) &&
-				filter.EventType.matches(d.EventType) && !d.CreatedAt.Before(filter.CreatedSince)
+			return filter.EventType.Matches(d.EventType) && !d.CreatedAt.Before(filter.CreatedSince) && status.matches(d.Status)
 		},
-		// The order is only assumed, so the page has to show it before the rest is skipped.
-		isFinal: func(page []Delivery) bool {
-			first, last := page[0].CreatedAt, page[len(page)-1].CreatedAt
-			return first.After(last) && last.Before(filter.CreatedSince)
-		},
+		isFinal: func(page []Delivery) bool { return ReachesBack(page, filter.CreatedSince) },
 	})
+	found.UnknownStatuses = status.unknown
+	return found, err
+}
+
+// DeliveryPages reads a webhook's deliveries, newest first, only as far as the caller ranges.
+func (c *Client) DeliveryPages(ctx context.Context, id ID) iter.Seq2[Page[Delivery], error] {
+	return c.deliveryPager(id).pages(ctx)
+}
+
+func (c *Client) deliveryPager(id ID) *pager[Delivery] {
+	return newPager[Delivery](c, deliveriesPath(id), "delivery-object", url.Values{})
+}
+
+// ReachesBack tells whether the pages after this one hold only deliveries from before a time.
+// The order is only assumed, so the page has to show it.
+func ReachesBack(page []Delivery, since time.Time) bool {
+	first, last := page[0].CreatedAt, page[len(page)-1].CreatedAt
+	return first.After(last) && last.Before(since)
 }
 
 // Redeliver queues a delivery again.
@@ -87,7 +115,7 @@ func (c *Client) TestWebhook(ctx context.Context, id ID) (TestResult, error) {
 	test.assumption = "test-reply"
 	result, err := fetch[TestResult](ctx, c, test)
 	if result.Error != nil {
-		*result.Error = c.scrub(*result.Error)
+		*result.Error = c.ScrubAbout(c.directory.urlOf(id), *result.Error)
 	}
 	return result, err
 }

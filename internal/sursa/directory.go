@@ -11,46 +11,48 @@ import (
 	"sync"
 )
 
-// singleReads is how many webhooks are read one by one before the list is worth starting.
-// It equals Terraform's default parallelism, so the first page arrives with the first reads.
-const singleReads = 10
+// ErrNoList means that trying again cannot help. The list of webhooks is only assumed to exist.
+var ErrNoList = errors.New("webhooks cannot be listed")
 
 // directory serves many reads from one paged list, which it fetches only as far as readers need.
+// When they wait for it is up to listpolicy.go.
 type directory struct {
 	client *Client
 	pager  *pager[Webhook] // used only by the goroutine that fetches a page
 
 	mu       sync.Mutex
 	known    map[ID]Webhook
-	byURL    map[string]map[ID]bool // ids that have, or had, a canonical URL
-	written  map[ID]bool            // changed by this client, so never served from known
+	written  map[ID]bool // this client set its settings or deleted it, so reads may be behind
+	outdated map[ID]bool // this client changed it in any way, so known cannot stand in for a read
+	created  map[ID]bool
 	asked    map[ID]bool
-	hasHit   bool // a page held a webhook that was asked for
+	byURL    map[string][]ID // ids that have, or had, a canonical URL; nil until it is needed
+	hasHit   bool
 	pages    int
 	fetching chan struct{} // closed when the page in flight has arrived
 	ended    bool
 	err      error
 }
 
-func (d *directory) init(c *Client) {
-	d.client, d.pager = c, newPager[Webhook](c, webhooksPath, "webhook-object", url.Values{})
-	d.known, d.byURL, d.written, d.asked = map[ID]Webhook{}, map[string]map[ID]bool{}, map[ID]bool{}, map[ID]bool{}
+func newDirectory(c *Client) *directory {
+	return &directory{
+		client:   c,
+		pager:    newPager[Webhook](c, webhooksPath, "webhook-object", url.Values{}),
+		known:    map[ID]Webhook{},
+		written:  map[ID]bool{},
+		outdated: map[ID]bool{},
+		created:  map[ID]bool{},
+		asked:    map[ID]bool{},
+	}
 }
 
 // SharedWebhook is like [Client.Webhook], but may answer from what this client has read before.
 // Absence from the list proves nothing, so it ends in a single read.
 func (c *Client) SharedWebhook(ctx context.Context, id ID) (Webhook, error) {
-	d := &c.directory
-	if webhook, found := d.await(ctx, id); found {
+	if webhook, found := c.directory.await(ctx, id); found {
 		return webhook, nil
 	}
-	webhook, err := c.Webhook(ctx, id)
-	if err == nil {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		d.known[id] = webhook
-	}
-	return webhook, err
+	return c.Webhook(ctx, id)
 }
 
 func (d *directory) await(ctx context.Context, id ID) (Webhook, bool) {
@@ -59,29 +61,21 @@ func (d *directory) await(ctx context.Context, id ID) (Webhook, bool) {
 	isFirstAsk := !d.asked[id]
 	d.asked[id] = true
 	rank := len(d.asked)
-	for !d.written[id] {
+	for !d.outdated[id] {
 		if webhook, found := d.known[id]; found {
 			d.hasHit = d.hasHit || isFirstAsk
 			return webhook, true
 		}
-		if d.ended || rank < singleReads {
+		choice := demand{rank: rank, asked: len(d.asked), pages: d.pages, hasHit: d.hasHit}.choose()
+		if d.ended || !choice.fetchPage {
 			break
 		}
 		arrived := d.fetchPage(ctx)
-		if rank == singleReads || d.pages >= d.patience() || d.wait(ctx, arrived) != nil {
+		if !choice.waitForPage || d.wait(ctx, arrived) != nil {
 			break
 		}
 	}
 	return Webhook{}, false
-}
-
-// patience is how many pages readers wait for before they read singly again. A page takes about
-// as long as a round of single reads, so a small configuration in a large account gives up early.
-func (d *directory) patience() int {
-	if !d.hasHit {
-		return 2
-	}
-	return 4 + len(d.asked)/singleReads
 }
 
 // wait lets go of the lock until a page has arrived.
@@ -107,12 +101,12 @@ func (d *directory) fetchPage(ctx context.Context) <-chan struct{} {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		for _, webhook := range rows {
-			d.known[webhook.ID] = webhook
-			d.index(webhook.ID, webhook.URL)
+			d.remember(webhook)
 			d.hasHit = d.hasHit || d.asked[webhook.ID]
 		}
 		d.pages++
-		d.ended, d.err = err != nil || d.pager.done, err
+		d.ended = err != nil || d.pager.done
+		d.err = err
 		close(d.fetching)
 		d.fetching = nil
 	}()
@@ -122,80 +116,131 @@ func (d *directory) fetchPage(ctx context.Context) <-chan struct{} {
 // readPage concludes that there is no list only if its first page is refused twice while the
 // documented feed works in between, because that conclusion switches the duplicate check off.
 func (d *directory) readPage(ctx context.Context) ([]Webhook, error) {
+	if len(d.pager.seen) >= MaxRows {
+		return nil, ErrTooManyRows
+	}
 	rows, err := d.pager.next(ctx)
-	if len(d.pager.seen) > 0 || !isNotOffered(err) || d.client.probe(ctx, eventsPath) != nil {
+	if d.pager.hasStarted() || !isNotOffered(err) {
 		return rows, err
 	}
-	if rows, err = d.pager.next(ctx); isNotOffered(err) {
-		err = fmt.Errorf("%w: %w", ErrNoList, err)
+	if _, feedErr := d.client.send(ctx, call{method: http.MethodGet, path: eventsPath, query: pageQuery(1)}); feedErr != nil {
+		return nil, err
+	}
+	rows, err = d.pager.next(ctx)
+	if isNotOffered(err) {
+		return nil, fmt.Errorf("%w: %w", ErrNoList, err)
 	}
 	return rows, err
 }
 
 func isNotOffered(err error) bool {
-	if reply, ok := errors.AsType[*APIError](err); ok {
-		return reply.Status == http.StatusNotFound || reply.Status == http.StatusMethodNotAllowed || reply.Status == http.StatusNotImplemented
-	}
-	misfit, ok := errors.AsType[*ShapeError](err)
-	return ok && misfit.Assumption == pagingAssumption
+	return hasStatus(err, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented)
 }
 
-func (d *directory) index(id ID, webhookURL string) {
-	canonical := CanonicalURL(webhookURL)
-	if d.byURL[canonical] == nil {
-		d.byURL[canonical] = map[ID]bool{}
+// remember keeps a read, unless one of this client's writes may be newer.
+func (d *directory) remember(webhook Webhook) {
+	if !d.written[webhook.ID] {
+		d.put(webhook)
 	}
-	d.byURL[canonical][id] = true
 }
 
-// noteWrite outdates a webhook's entry. It takes the URL that the write gives the webhook, if any.
-func (d *directory) noteWrite(id ID, webhookURL string) {
+func (d *directory) put(webhook Webhook) {
+	d.known[webhook.ID] = webhook
+	if d.byURL == nil {
+		return
+	}
+	canonical := CanonicalURL(webhook.URL)
+	if !slices.Contains(d.byURL[canonical], webhook.ID) {
+		d.byURL[canonical] = append(d.byURL[canonical], webhook.ID)
+	}
+}
+
+func (d *directory) noteRead(webhook Webhook) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.written[id] = true
-	if webhookURL != "" {
-		d.index(id, webhookURL)
-	}
+	d.remember(webhook)
 }
 
-// HasWritten tells whether this client has created or changed a webhook.
-func (c *Client) HasWritten(id ID) bool {
-	c.directory.mu.Lock()
-	defer c.directory.mu.Unlock()
-	return c.directory.written[id]
+// noteAction outdates what a later read may be served, but leaves the webhook's settings known.
+func (d *directory) noteAction(id ID) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.outdated[id] = true
 }
 
-// ErrNoList means that trying again cannot help. The list of webhooks is only assumed to exist.
-var ErrNoList = errors.New("webhooks cannot be listed")
+// noteSettings keeps the result of a create or an update, which a lagging list would not show yet.
+func (d *directory) noteSettings(webhook Webhook, isNew bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.written[webhook.ID], d.outdated[webhook.ID] = true, true
+	d.created[webhook.ID] = d.created[webhook.ID] || isNew
+	d.put(webhook)
+}
 
-// WebhooksByURL returns the webhooks with a URL, in any equivalent spelling. It shares the list too.
-// With [ErrNoList] it still returns those that this client wrote.
+func (d *directory) noteDeletion(id ID) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.written[id], d.outdated[id] = true, true
+	delete(d.known, id)
+}
+
+// urlOf returns "" for a webhook that has not been read.
+func (d *directory) urlOf(id ID) string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.known[id].URL
+}
+
+// Created returns a webhook that this client has registered, as it was then.
+func (c *Client) Created(id ID) (Webhook, bool) {
+	d := c.directory
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.known[id], d.created[id]
+}
+
+// WebhooksByURL returns the webhooks with a URL, in any equivalent spelling, from the shared list
+// and this client's own writes. With [ErrNoList] it still returns those that this client knows.
 func (c *Client) WebhooksByURL(ctx context.Context, webhookURL string) ([]Webhook, error) {
-	canonical := CanonicalURL(webhookURL)
-	ids, listErr := c.directory.idsAt(ctx, canonical)
-	if listErr != nil && !errors.Is(listErr, ErrNoList) {
-		return nil, listErr
+	d := c.directory
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if err := d.awaitEnd(ctx); err != nil && !errors.Is(err, ErrNoList) {
+		return nil, err
 	}
+	if d.byURL == nil {
+		d.byURL = map[string][]ID{}
+		for _, webhook := range d.known {
+			d.put(webhook)
+		}
+	}
+	canonical := CanonicalURL(webhookURL)
 	var found []Webhook
-	for _, id := range ids {
-		switch webhook, err := c.SharedWebhook(ctx, id); {
-		case errors.Is(err, ErrGone):
-		case err != nil:
-			return nil, err
-		case CanonicalURL(webhook.URL) == canonical:
+	for _, id := range d.byURL[canonical] {
+		if webhook, exists := d.known[id]; exists && CanonicalURL(webhook.URL) == canonical {
 			found = append(found, webhook)
 		}
 	}
-	return found, listErr
+	slices.SortFunc(found, OldestFirst)
+	return found, d.err
 }
 
-func (d *directory) idsAt(ctx context.Context, canonicalURL string) ([]ID, error) {
+// SharedWebhooks returns the whole shared list, in no order.
+func (c *Client) SharedWebhooks(ctx context.Context) ([]Webhook, error) {
+	d := c.directory
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if err := d.awaitEnd(ctx); err != nil {
+		return nil, err
+	}
+	return slices.Collect(maps.Values(d.known)), nil
+}
+
+func (d *directory) awaitEnd(ctx context.Context) error {
 	for !d.ended {
 		if err := d.wait(ctx, d.fetchPage(ctx)); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return slices.Sorted(maps.Keys(d.byURL[canonicalURL])), d.err
+	return d.err
 }

@@ -63,7 +63,7 @@ func TestFewReadsDoNotWaitForALargeAccount(t *testing.T) {
 	f.refresh(t, f.ids[:9])
 	assert.Equal(t, map[sandbox.Route]int{sandbox.AnyRoute: 9, sandbox.ReadWebhook: 9}, f.Requests())
 
-	f.Inject(sandbox.ListWebhooks, 2, sandbox.Pass)
+	f.Inject(sandbox.ListWebhooks, 1, sandbox.Pass)
 	f.Inject(sandbox.ListWebhooks, sandbox.Always, sandbox.Hang)
 	f.refresh(t, f.ids[:30])
 	assert.Equal(t, 21, f.Requests()[sandbox.ReadWebhook])
@@ -112,7 +112,7 @@ func TestWritesOutdateAPageInFlight(t *testing.T) {
 	f.refresh(t, f.ids[:10])
 	<-computed
 	asTerraformWould(t, f.ids, func(id sursa.ID) error {
-		_, err := f.client.RotateSecret(t.Context(), id, 1, "")
+		_, err := f.client.RotateSecret(t.Context(), rotating(id, 1))
 		return err
 	})
 	release()
@@ -120,7 +120,8 @@ func TestWritesOutdateAPageInFlight(t *testing.T) {
 	asTerraformWould(t, f.ids, func(id sursa.ID) error {
 		_, err := f.client.WebhooksByURL(t.Context(), settings.URL)
 		assert.NoError(t, err)
-		assert.NoError(t, f.client.UpdateWebhook(t.Context(), id, sursa.Settings{}, settings))
+		_, err = f.client.UpdateWebhook(t.Context(), id, sursa.Settings{}, settings)
+		assert.NoError(t, err)
 		webhook, err := f.client.SharedWebhook(t.Context(), id)
 		assert.True(t, webhook.RotatedAt.Set)
 		assert.Equal(t, settings.URL, webhook.URL)
@@ -146,12 +147,17 @@ func TestCancelledCallerLeavesThePageToOthers(t *testing.T) {
 	assert.Equal(t, 1, f.total())
 }
 
-func TestRevocationBypassesTheList(t *testing.T) {
+func TestReadsBeforeAWriteBypassTheList(t *testing.T) {
 	f := newFixture(t, 1)
 	stale, err := f.client.SharedWebhook(t.Context(), f.ids[0])
 	require.NoError(t, err)
 	f.Admin("POST", "/v1/webhooks/"+string(f.ids[0])+"/rotate-secret", "")
-	var refusal *sursa.LaterRotationError
-	require.ErrorAs(t, f.client.RevokePreviousSecret(t.Context(), f.ids[0], stale.CreatedAt.Add(-1)), &refusal)
-	assert.Len(t, f.Webhooks()[0].Secrets, 2)
+	recent, err := f.client.RecentWebhook(t.Context(), f.ids[0])
+	require.NoError(t, err)
+	assert.True(t, recent.RotatedAfter(stale.CreatedAt.Add(-1)))
+
+	f.Admin("POST", "/v1/webhooks/"+string(f.ids[0])+"/revoke-previous-secret", "")
+	claimed, err := f.client.ClaimedWebhook(t.Context(), sursa.Claim{ID: f.ids[0]})
+	require.NoError(t, err)
+	assert.False(t, claimed.PreviousExpiresAt.Set)
 }

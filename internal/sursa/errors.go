@@ -7,20 +7,24 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 )
 
-var (
-	// ErrGone means that a webhook is certainly deleted.
-	ErrGone = errors.New("the webhook no longer exists")
-	// ErrInDoubt joins the error of a call that returns a secret, if Sursa may have acted on it.
-	ErrInDoubt = errors.New("the request may have taken effect")
-)
+// DoubtError is the failure of a call that returns a secret, if Sursa may have acted on it.
+type DoubtError struct {
+	Cause error
+	// EffectBy is when the first attempt that may have taken effect had ended, on Sursa's clock.
+	EffectBy time.Time
+}
+
+func (e *DoubtError) Error() string { return e.Cause.Error() + "; the request may have taken effect" }
+
+func (e *DoubtError) Unwrap() error { return e.Cause }
 
 // APIError is a reply that is not 2xx, or not JSON. Its text is free of secrets.
 type APIError struct {
 	Call      string
 	Status    int
-	Code      string
 	Message   string
 	Field     string // the request field at fault, if Sursa named one
 	RequestID string
@@ -38,15 +42,30 @@ func (e *APIError) Error() string {
 	return text
 }
 
+// IsTransient tells whether the call is worth repeating.
+func (e *APIError) IsTransient() bool {
+	isServerTrouble := e.Status >= 500 && e.Status != http.StatusNotImplemented
+	return isServerTrouble || e.Status == http.StatusRequestTimeout || e.Status == http.StatusTooManyRequests
+}
+
+type errorBody struct{ Code, Message, Field string }
+
+// parseErrorBody returns what it can: whatever the body's shape, the status is worth reporting.
+func parseErrorBody(body []byte) errorBody {
+	var wire struct{ Error errorBody }
+	_ = json.Unmarshal(body, &wire)
+	return wire.Error
+}
+
 func (c *Client) apiError(call call, response *http.Response, body []byte) *APIError {
-	var wire struct {
-		Error struct{ Code, Message, Field string }
-	}
-	_ = json.Unmarshal(body, &wire) // whatever the body's shape, the status is worth reporting
+	told := parseErrorBody(body)
 	e := &APIError{
-		Call: call.String(), Status: response.StatusCode, isJSON: json.Valid(body),
-		Code: wire.Error.Code, Field: wire.Error.Field, Message: c.scrub(wire.Error.Message, call.private...),
-		RequestID: c.scrubKnown(response.Header.Get("X-Request-Id")),
+		Call:      call.String(),
+		Status:    response.StatusCode,
+		Message:   c.Scrub(told.Message, call.private...),
+		Field:     told.Field,
+		RequestID: Printable(c.scrubKnown(response.Header.Get("X-Request-Id"))),
+		isJSON:    json.Valid(body),
 	}
 	switch {
 	case e.Status/100 == 3:
@@ -57,20 +76,31 @@ func (c *Client) apiError(call call, response *http.Response, body []byte) *APIE
 	return e
 }
 
-// IsNotFound tells whether the API itself answered 404. That is too little to forget a webhook by: see [ErrGone].
-func IsNotFound(err error) bool {
-	e, ok := errors.AsType[*APIError](err)
-	return ok && e.Status == http.StatusNotFound && e.isJSON
+func hasStatus(err error, statuses ...int) bool {
+	reply, ok := errors.AsType[*APIError](err)
+	return ok && slices.Contains(statuses, reply.Status)
 }
 
-// IsRejected tells whether Sursa itself will never give what a request asks for,
-// as opposed to trouble with the key, the network or a proxy.
-func IsRejected(err error) bool {
-	if e, ok := errors.AsType[*APIError](err); ok {
-		return e.isJSON && !e.IsTransient() && slices.Contains([]int{http.StatusBadRequest, http.StatusConflict, http.StatusUnprocessableEntity}, e.Status)
+// IsFromAPI tells whether the API itself answered, as opposed to a proxy or nobody.
+func IsFromAPI(err error) bool {
+	reply, ok := errors.AsType[*APIError](err)
+	return ok && reply.isJSON
+}
+
+// IsNotFound tells whether the API itself answered 404. That is too little to forget a webhook by: see [ErrGone].
+func IsNotFound(err error) bool { return IsFromAPI(err) && hasStatus(err, http.StatusNotFound) }
+
+// IsUnauthorized tells whether the key was refused.
+func IsUnauthorized(err error) bool {
+	return hasStatus(err, http.StatusUnauthorized, http.StatusForbidden)
+}
+
+// IsVerdict tells whether Sursa ran a request and this is its result, which its key will only replay.
+func IsVerdict(err error) bool {
+	if _, misfit := errors.AsType[*ShapeError](err); misfit {
+		return true
 	}
-	_, misfit := errors.AsType[*ShapeError](err)
-	return misfit
+	return IsFromAPI(err) && hasStatus(err, http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusInternalServerError)
 }
 
 // ShapeError is a 2xx reply that breaks an assumption about the API.

@@ -1,10 +1,12 @@
 package sursa
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"net/http"
 	"net/url"
 	"path"
@@ -15,13 +17,20 @@ import (
 
 const eventsPath = "/v1/webhook-events"
 
+// FeedRetention is how far back the feed goes.
+const FeedRetention = 30 * 24 * time.Hour
+
+type eventHead struct {
+	ID        ID        `json:"id"`
+	Type      string    `json:"type"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
 // Event is an entry of the feed.
 type Event struct {
-	ID         ID        `json:"id"`
-	Type       string    `json:"type"`
-	CreatedAt  time.Time `json:"created_at"`
-	OrgID      int64     `json:"org_id"`
-	APIVersion string    `json:"api_version"`
+	eventHead
+	OrgID      int64  `json:"org_id"`
+	APIVersion string `json:"api_version"`
 	Object     struct {
 		Type string `json:"type"`
 		ID   ID     `json:"id"`
@@ -29,9 +38,9 @@ type Event struct {
 	Data json.RawMessage `json:"data"` // exactly as Sursa sent it
 }
 
-func (e Event) rowID() ID { return e.ID }
+func (e eventHead) rowID() ID { return e.ID }
 
-func (e Event) check() error {
+func (e eventHead) check() error {
 	return errors.Join(require("id", e.ID != ""), require("type", e.Type != ""), require("created_at", !e.CreatedAt.IsZero()))
 }
 
@@ -49,7 +58,8 @@ func ParseTypePattern(text string) (TypePattern, error) {
 	return TypePattern(pattern), nil
 }
 
-func (p TypePattern) matches(eventType string) bool {
+// Matches ignores letter case.
+func (p TypePattern) Matches(eventType string) bool {
 	matched, _ := path.Match(string(p), strings.ToLower(eventType)) // a malformed pattern matches nothing
 	return p == "" || matched
 }
@@ -68,17 +78,43 @@ type EventFilter struct {
 
 // Events lists the feed, newest first.
 func (c *Client) Events(ctx context.Context, filter EventFilter) (Listing[Event], error) {
-	query := url.Values{}
-	if filter.Type.isDocumented() {
-		query.Set("type", string(filter.Type))
+	feed := newPager[Event](c, eventsPath, "", filter.query())
+	if filter.Limit > 0 && (filter.Type == "" || filter.Type.isDocumented()) {
+		feed.size = min(pageSize, filter.Limit+1) // the extra one tells whether there are more
 	}
-	if !filter.CreatedSince.IsZero() {
-		query.Set("created_since", filter.CreatedSince.UTC().Format(time.RFC3339))
-	}
-	return newPager[Event](c, eventsPath, "", query).collect(ctx, selection[Event]{
+	return feed.collect(ctx, selection[Event]{
 		limit: filter.Limit,
-		keep:  func(e Event) bool { return filter.Type.matches(e.Type) && !e.CreatedAt.Before(filter.CreatedSince) },
+		keep:  func(e Event) bool { return filter.Type.Matches(e.Type) && !e.CreatedAt.Before(filter.CreatedSince) },
 	})
+}
+
+func (f EventFilter) query() url.Values {
+	query := url.Values{}
+	if f.Type.isDocumented() {
+		query.Set("type", string(f.Type))
+	}
+	if !f.CreatedSince.IsZero() {
+		query.Set("created_since", f.CreatedSince.UTC().Format(time.RFC3339))
+	}
+	return query
+}
+
+// RawEvent is an entry of the feed with its very bytes.
+type RawEvent struct {
+	eventHead
+	JSON []byte
+}
+
+// UnmarshalJSON keeps the bytes.
+func (e *RawEvent) UnmarshalJSON(data []byte) error {
+	e.JSON = bytes.Clone(data)
+	return json.Unmarshal(data, &e.eventHead)
+}
+
+// FeedPages reads the feed, newest first, only as far as the caller ranges. The filter only
+// narrows what Sursa sends, so the pages may hold events that do not match it.
+func (c *Client) FeedPages(ctx context.Context, filter EventFilter) iter.Seq2[Page[RawEvent], error] {
+	return newPager[RawEvent](c, eventsPath, "", filter.query()).pages(ctx)
 }
 
 // Event reads one event.

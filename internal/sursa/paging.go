@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -12,8 +13,12 @@ import (
 
 const (
 	pageSize = 200
-	// MaxRows is the most that one listing reads.
+	// MaxRows is the most that one listing holds in memory.
 	MaxRows = 50_000
+	// maxEmptyPages in a row are taken for a list that never ends.
+	maxEmptyPages = 100
+
+	pagingAssumption = "paging"
 )
 
 // ErrTooManyRows means that a listing was given up at [MaxRows].
@@ -23,8 +28,6 @@ type row interface {
 	shape
 	rowID() ID
 }
-
-const pagingAssumption = "paging"
 
 type page struct {
 	Data       []json.RawMessage `json:"data"`
@@ -38,35 +41,74 @@ func (p page) check() error {
 	return errors.Join(require("data", p.Data != nil), require("next_cursor", p.NextCursor.Present))
 }
 
+func pageQuery(size int) url.Values { return url.Values{"limit": {strconv.Itoa(size)}} }
+
 // pager reads a list one page at a time.
 type pager[T row] struct {
 	client        *Client
 	call          call
 	rowAssumption string
+	size          int
 	seen          map[ID]bool
+	cursors       map[string]bool
 	done          bool
 }
 
 func newPager[T row](c *Client, path, rowAssumption string, filters url.Values) *pager[T] {
-	filters.Set("limit", strconv.Itoa(pageSize))
 	return &pager[T]{
-		client: c, rowAssumption: rowAssumption, seen: map[ID]bool{},
-		call: call{method: http.MethodGet, path: path, query: filters, assumption: pagingAssumption},
+		client:        c,
+		call:          call{method: http.MethodGet, path: path, query: filters, assumption: pagingAssumption},
+		rowAssumption: rowAssumption,
+		size:          pageSize,
+		seen:          map[ID]bool{},
+		cursors:       map[string]bool{},
 	}
 }
 
-// next returns the next page's rows, less any that an earlier page had.
+func (p *pager[T]) hasStarted() bool { return len(p.cursors) > 0 }
+
+// next returns the next rows that no earlier page had. It returns none only at the list's end.
 func (p *pager[T]) next(ctx context.Context) ([]T, error) {
-	if len(p.seen) >= MaxRows {
-		return nil, ErrTooManyRows
+	for range maxEmptyPages {
+		got, err := p.fetchFitting(ctx)
+		if err != nil {
+			return nil, err
+		}
+		rows, err := p.newRows(got)
+		if err != nil {
+			return nil, err
+		}
+		cursor := got.NextCursor.Value
+		isEmptyButMovesOn := len(got.Data) == 0 && !p.cursors[cursor]
+		if len(rows) == 0 && !isEmptyButMovesOn {
+			return nil, p.client.misfit(p.call, errors.New("a page has no new rows"))
+		}
+		p.cursors[cursor] = true
+		p.call.query.Set("cursor", cursor)
+		p.done = !got.NextCursor.Set
+		if p.done || len(rows) > 0 {
+			return rows, nil
+		}
 	}
-	got, err := fetch[page](ctx, p.client, p.call)
-	if err != nil {
-		return nil, err
+	return nil, p.client.misfit(p.call, fmt.Errorf("%d pages in a row are empty", maxEmptyPages))
+}
+
+// fetchFitting asks for fewer rows until a page fits in memory.
+func (p *pager[T]) fetchFitting(ctx context.Context) (page, error) {
+	for {
+		p.call.query.Set("limit", strconv.Itoa(p.size))
+		got, err := fetch[page](ctx, p.client, p.call)
+		if !errors.Is(err, errReplyTooLarge) || p.size == 1 {
+			return got, err
+		}
+		p.size = max(1, p.size/5)
 	}
+}
+
+func (p *pager[T]) newRows(got page) ([]T, error) {
 	rowCall := p.call
 	rowCall.assumption = p.rowAssumption
-	var fresh []T
+	rows := make([]T, 0, len(got.Data))
 	for _, raw := range got.Data {
 		row, err := decode[T](p.client, rowCall, raw)
 		if err != nil {
@@ -74,53 +116,30 @@ func (p *pager[T]) next(ctx context.Context) ([]T, error) {
 		}
 		if !p.seen[row.rowID()] {
 			p.seen[row.rowID()] = true
-			fresh = append(fresh, row)
+			rows = append(rows, row)
 		}
 	}
-	if len(fresh) == 0 && (got.NextCursor.Set || len(got.Data) > 0) {
-		return nil, p.client.misfit(p.call, errors.New("a page has no new rows"))
-	}
-	p.call.query.Set("cursor", got.NextCursor.Value)
-	p.done = !got.NextCursor.Set
-	return fresh, nil
+	return rows, nil
 }
 
-// Listing is the rows that match a filter.
-type Listing[T any] struct {
-	Rows      []T
-	Truncated bool // more rows match than the limit allowed
+// Page is some rows of a list, at least one.
+type Page[T any] struct {
+	Rows   []T
+	IsLast bool
 }
 
-// selection says which rows of a list are wanted.
-type selection[T row] struct {
-	limit   int // 0 means all
-	keep    func(T) bool
-	isFinal func(page []T) bool // optional: no later page can match
-}
-
-func (p *pager[T]) collect(ctx context.Context, want selection[T]) (Listing[T], error) {
-	found := Listing[T]{Rows: []T{}}
-	isFull := func() bool { return want.limit > 0 && len(found.Rows) == want.limit }
-	for !p.done {
-		rows, err := p.next(ctx)
-		if errors.Is(err, ErrTooManyRows) && isFull() {
-			found.Truncated = true // the caller has what it asked for, and the rest is unread
-			break
-		} else if err != nil {
-			return Listing[T]{}, err
-		}
-		for _, row := range rows {
-			if !want.keep(row) {
-				continue
+// pages reads only as far as the caller ranges. An error ends it.
+func (p *pager[T]) pages(ctx context.Context) iter.Seq2[Page[T], error] {
+	return func(yield func(Page[T], error) bool) {
+		for !p.done {
+			rows, err := p.next(ctx)
+			if err != nil {
+				yield(Page[T]{}, err)
+				return
 			}
-			if found.Truncated = isFull(); found.Truncated {
-				return found, nil
+			if len(rows) > 0 && !yield(Page[T]{Rows: rows, IsLast: p.done}, nil) {
+				return
 			}
-			found.Rows = append(found.Rows, row)
-		}
-		if want.isFinal != nil && len(rows) > 0 && want.isFinal(rows) {
-			break
 		}
 	}
-	return found, nil
 }

@@ -85,3 +85,37 @@ func TestListingsTakeOneRequestPer200Rows(t *testing.T) {
 		assert.Equal(t, c.requests, f.total(), c)
 	}
 }
+
+func TestEmptyPagesArePassedWithinABound(t *testing.T) {
+	for empties, want := range map[int]string{99: "", 100: "100 pages in a row are empty"} {
+		f := newFixture(t, 0)
+		var served atomic.Int64
+		f.Inject(sandbox.AnyRoute, empties, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+			fmt.Fprintf(w, `{"data":[],"next_cursor":"%d"}`, served.Add(1))
+		})
+		f.Inject(sandbox.AnyRoute, 1, answer(200, `{"data":[`+eventJSON(1)+`],"next_cursor":null}`))
+		found, err := f.client.Events(t.Context(), sursa.EventFilter{})
+		if want != "" {
+			require.ErrorContains(t, err, want)
+			continue
+		}
+		require.NoError(t, err)
+		assert.Len(t, found.Rows, 1)
+	}
+}
+
+func TestLargeEventsAreReadInSmallerPages(t *testing.T) {
+	f := newFixture(t, 0)
+	data := fmt.Appendf(nil, `{"body":%q}`, strings.Repeat("x", 340_000))
+	for range 200 {
+		f.Publish(sandbox.Event{Type: "card.published", Data: data})
+	}
+	found, err := f.client.Events(t.Context(), sursa.EventFilter{Limit: 1})
+	require.NoError(t, err)
+	assert.True(t, found.Truncated)
+	assert.Equal(t, 1, f.total())
+
+	found, err = f.client.Events(t.Context(), sursa.EventFilter{})
+	require.NoError(t, err)
+	assert.Len(t, found.Rows, 200)
+}

@@ -40,20 +40,27 @@ func TestParseAPIKey(t *testing.T) {
 }
 
 func TestCheckWebhookURL(t *testing.T) {
-	for _, text := range []string{" HTTPS://Hooks.example.com/a?b=c\n", "https://8.8.8.8/", "https://[2606:4700::1]:8443", "https://localhost.example.com", "https://1a.io"} {
+	for _, text := range []string{
+		" HTTPS://Hooks.example.com/a?b=c\n", "https://8.8.8.8/", "https://[2606:4700::1]:8443", "https://localhost.example.com", "https://1a.io",
+		"https://a.example.com:65535", "https://192.0.0.9", "https://[2001:3::1]", "https://[64:ff9b::8.8.8.8]", "https://hooks.test", "https://local.example.com",
+	} {
 		assert.NoError(t, sursa.CheckWebhookURL(text), text)
 	}
 	for _, text := range []string{
 		"", "hooks.example.com", "http://hooks.example.com", "https:///x", "https://a.example.com/a b", "https://app.localhost.",
 		"https://127.0.0.1", "https://192.168.1.1", "https://100.64.0.1", "https://0.0.0.0", "https://[fd00::1]",
 		"https://[::ffff:10.0.0.1]", "https://2130706433", "https://127.1", "https://0x7f000001",
+		"https://[3fff::1]", "https://[5f00::1]", "https://[2001:2::1]", "https://[64:ff9b:1::1]", "https://[64:ff9b::10.0.0.1]", "https://[100::1]",
+		"https://printer.local", "https://api.corp.INTERNAL./", "https://intranet/", "https://a.example.com:65536", "https://a.example.com:0",
 	} {
 		assert.Error(t, sursa.CheckWebhookURL(text), text)
 	}
 }
 
-func TestHideURLCredentials(t *testing.T) {
-	assert.Equal(t, "to https://[redacted]@a.example.com/x?[redacted] failed", sursa.HideURLCredentials(`to https://u:p@ss@a.example.com/x?f={"a":1}&token=t failed`))
+func TestScrubLeavesOnlyTheHostOfAURL(t *testing.T) {
+	client := sursa.New(sursa.Config{APIKey: "the-key"})
+	assert.Equal(t, "to https://[redacted]@a.example.com/[redacted] failed", client.Scrub(`to https://u:p@ss@a.example.com/x?f={"a":1}&token=t failed`))
+	assert.Equal(t, "a [2J b", client.Scrub("a\x1b[2J\r\nb\u202e"))
 }
 
 func TestCanonicalURL(t *testing.T) {

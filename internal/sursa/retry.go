@@ -7,115 +7,74 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"strconv"
-	"sync"
 	"time"
 
+	"github.com/hashicorp/go-retryablehttp"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 )
 
 const (
-	firstBackoff    = 500 * time.Millisecond
-	maxBackoff      = 30 * time.Second
-	rateLimitBudget = 5 * time.Minute
+	firstBackoff = 500 * time.Millisecond
+	maxBackoff   = 30 * time.Second
 )
 
-// shouldRetry decides whether the latest attempt is repeated, and waits if so.
-func (ex *exchange) shouldRetry(ctx context.Context, response *http.Response, transportErr error) bool {
-	if ex.err == nil || errors.Is(ex.err, context.Canceled) || ctx.Err() != nil {
-		return false
-	}
-	reply, answered := errors.AsType[*APIError](ex.err)
-	if answered && reply.isRefusal() {
-		ex.refused++
-	}
-	if answered && !reply.IsTransient() || isPermanent(transportErr) {
-		return false
-	}
-	rateLimited := answered && reply.Status == http.StatusTooManyRequests
-	if !rateLimited {
-		if ex.failures++; ex.failures > ex.client.config.MaxRetries {
-			ex.err = fmt.Errorf("%w; gave up after attempt %d", ex.err, ex.failures)
-			return false
-		}
-	}
-
-	wait, imposed := ex.nextWait(response)
-	if rateLimited || imposed {
-		if ex.waited += wait; ex.waited > rateLimitBudget {
-			ex.err = fmt.Errorf("%w; a wait of %s would exceed the %s that one call may spend waiting", ex.err, wait.Truncate(time.Second), rateLimitBudget)
-			return false
-		}
-	}
-	tflog.Warn(ctx, fmt.Sprintf("%s; waiting %s to try again", ex.err, wait.Round(time.Millisecond)))
-	clock := ex.client.config.Clock
-	if rateLimited {
-		ex.client.gate.closeUntil(clock.Now().Add(wait)) // the next attempt waits there, like every other
-	} else if err := clock.Sleep(ex.waitContext(ctx), wait); err != nil {
-		ex.interrupted(err)
-		return false
-	}
-	return true
+// checkRetry returns no error of its own, since the exchange has a better one.
+func (c *Client) checkRetry(ctx context.Context, response *http.Response, transportErr error) (bool, error) {
+	return c.judgeAttempt(ctx, response, transportErr), nil
 }
 
-func (e *APIError) inProgress() bool { return e.Code == "idempotency_in_progress" }
-
-// IsTransient tells whether the call is worth repeating.
-func (e *APIError) IsTransient() bool {
-	return e.Status == http.StatusRequestTimeout || e.Status == http.StatusTooManyRequests ||
-		e.Status >= 500 && e.Status != http.StatusNotImplemented || e.inProgress()
+// judgeAttempt records what became of an attempt, and tells whether another may help.
+func (c *Client) judgeAttempt(ctx context.Context, response *http.Response, transportErr error) bool {
+	ex := exchangeOf(ctx)
+	if ctx.Err() != nil && transportErr != nil && ex.failure != nil {
+		return false // the earlier failure says more than the interrupt
+	}
+	ex.attempts++
+	ex.failure = c.explain(ctx, response, transportErr)
+	if ctx.Err() != nil {
+		return false
+	}
+	if !ex.isWorthRetrying(transportErr) {
+		c.outage.end()
+		return false
+	}
+	isFutileRead := ex.call.isRead() && c.outage.check() != nil
+	if ex.attempts <= c.config.MaxRetries && !isFutileRead {
+		tflog.Warn(ctx, fmt.Sprintf("%s; trying again", ex.failure))
+		return true
+	}
+	ex.failure = fmt.Errorf("%w; gave up after attempt %d", ex.failure, ex.attempts)
+	if ex.call.isRead() {
+		c.outage.note(ex.failure)
+	}
+	return false
 }
 
-func (e *APIError) isRefusal() bool { return e.Status >= 300 && e.Status < 500 && !e.inProgress() }
+func (ex *exchange) isWorthRetrying(transportErr error) bool {
+	if transportErr != nil {
+		return !isPermanent(transportErr)
+	}
+	reply, failed := errors.AsType[*APIError](ex.failure)
+	if !failed {
+		return false
+	}
+	if reply.Status == http.StatusConflict {
+		return ex.call.method == http.MethodPost && ex.doubt.exists()
+	}
+	return reply.IsTransient()
+}
 
 func isPermanent(transportErr error) bool {
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](transportErr)
-	_, notTLS := errors.AsType[tls.RecordHeaderError](transportErr)
-	return badCertificate || notTLS || errors.Is(transportErr, errReplyTooLarge)
+	return badCertificate ||
+		errors.Is(transportErr, http.ErrSchemeMismatch) ||
+		errors.Is(transportErr, errReplyTooLarge) ||
+		errors.Is(transportErr, errWaitTooLong)
 }
 
-// nextWait follows Retry-After if the reply has one, and otherwise backs off. Both get jitter.
-func (ex *exchange) nextWait(response *http.Response) (wait time.Duration, imposed bool) {
-	backoff := min(firstBackoff<<min(ex.waits, 10), maxBackoff)
-	ex.waits++
-	if response != nil {
-		value := response.Header.Get("Retry-After")
-		if seconds, err := strconv.ParseUint(value, 10, 31); err == nil || errors.Is(err, strconv.ErrRange) {
-			wait = time.Duration(seconds) * time.Second
-		} else if at, err := http.ParseTime(value); err == nil {
-			wait = min(at.Sub(ex.client.Now()), 1000*time.Hour)
-		}
-	}
-	if wait > 0 {
-		return wait + rand.N(firstBackoff/5), true
-	}
-	return backoff/2 + rand.N(backoff/2), false
+// backoff leaves Retry-After to the gate, where it holds back every call.
+func (c *Client) backoff(first, longest time.Duration, attempt int, _ *http.Response) time.Duration {
+	return c.config.Clock.RealSpan(jittered(retryablehttp.DefaultBackoff(first, longest, attempt, nil)))
 }
 
-// gate holds back all of a client's requests after a 429.
-type gate struct {
-	mu    sync.Mutex
-	until time.Time
-}
-
-func (g *gate) closeUntil(until time.Time) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if until.After(g.until) {
-		g.until = until
-	}
-}
-
-func (g *gate) pass(ctx context.Context, clock Clock) error {
-	for {
-		g.mu.Lock()
-		wait := g.until.Sub(clock.Now())
-		g.mu.Unlock()
-		if wait <= 0 {
-			return ctx.Err()
-		}
-		if err := clock.Sleep(ctx, wait); err != nil {
-			return err
-		}
-	}
-}
+func jittered(wait time.Duration) time.Duration { return wait/2 + rand.N(wait/2) }

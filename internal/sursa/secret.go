@@ -3,8 +3,9 @@ package sursa
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"time"
+
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
 )
 
 // Limits of the overlap in which a previous secret stays valid.
@@ -19,14 +20,33 @@ type RotationTimes struct {
 	PreviousExpiresAt Nullable[time.Time] `json:"previous_secret_expires_at"`
 }
 
-// RotatedAfter tells whether Sursa reports a rotation later than the given one.
-func (r RotationTimes) RotatedAfter(known time.Time) bool { return r.RotatedAt.Value.After(known) }
+// RotatedAfter tells whether Sursa reports a rotation later than the given time.
+func (r RotationTimes) RotatedAfter(known time.Time) bool {
+	return duration.IsLater(r.RotatedAt.Value, known)
+}
 
-// Rotation is a new secret.
+// RotationRequest asks for a new secret.
+type RotationRequest struct {
+	Before       Webhook // as last read, with the latest rotation that is known
+	OverlapHours int64
+	// Key, if an earlier request had it and took effect, collects that request's secret instead.
+	// An empty key is a random one.
+	Key string
+}
+
+// Rotation is a secret that Sursa gave out.
 type Rotation struct {
 	Secret            string
 	RotatedAt         time.Time
 	PreviousExpiresAt time.Time // zero without an overlap
+
+	// Undated means that neither the reply nor a read gave a new time, so RotatedAt is an estimate.
+	// Such a secret may be a replay of any age.
+	Undated bool
+	// ReadErr is why no read could date it, if one failed.
+	ReadErr error
+	// OvertakenAt is the time of a rotation that may have come after this one, or zero.
+	OvertakenAt time.Time
 }
 
 type rotated struct {
@@ -35,59 +55,75 @@ type rotated struct {
 
 func (r rotated) check() error { return require("secret", r.Secret != "") }
 
-// RotateSecret issues a new secret. Passing the key of an earlier call collects that call's
-// secret instead, if it took effect. An empty key is a random one.
-func (c *Client) RotateSecret(ctx context.Context, id ID, overlapHours int64, key string) (Rotation, error) {
-	rotate := c.actOn(id, "/rotate-secret")
-	rotate.body = jsonBody(map[string]int64{"overlap_hours": overlapHours})
-	rotate.assumption, rotate.key, rotate.showsSecret = "rotate-reply", key, true
-	body, err := c.send(ctx, rotate)
+// RotateSecret issues a new secret.
+func (c *Client) RotateSecret(ctx context.Context, request RotationRequest) (Rotation, error) {
+	graceful, release := withGrace(ctx)
+	defer release()
+	rotate := c.actOn(request.Before.ID, "/rotate-secret")
+	rotate.body = jsonBody(map[string]int64{"overlap_hours": request.OverlapHours})
+	rotate.assumption, rotate.key = "rotate-reply", request.Key
+	reply, err := c.sendForSecret(ctx, graceful, rotate)
 	if err != nil {
 		return Rotation{}, err
 	}
-	vital, err := decode[rotated](c, rotate, body)
+	vital, err := decode[rotated](c, rotate, reply.body)
 	if err != nil {
-		return Rotation{}, fmt.Errorf("%w; %w", err, ErrInDoubt)
+		return Rotation{}, reply.inDoubt(err)
 	}
 
 	// From here on nothing may fail: the times have fallbacks, and the secret has none.
 	var times RotationTimes
-	if json.Unmarshal(body, &times) != nil || !times.RotatedAt.Set {
-		// Briefly, since the secret is not saved yet.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
-		defer cancel()
-		webhook, _ := c.Webhook(ctx, id)
-		times = webhook.RotationTimes
+	var readErr error
+	if json.Unmarshal(reply.body, &times) != nil || !times.RotatedAt.Set {
+		times, readErr = c.ReadNewRotation(graceful, request.Before)
+		if times.RotatedAfter(reply.effectBy) {
+			overtaken := request.rotation(vital.Secret, RotationTimes{}, reply.effectBy)
+			overtaken.OvertakenAt = times.RotatedAt.Value
+			return overtaken, nil
+		}
 	}
-	rotation := Rotation{Secret: vital.Secret, RotatedAt: times.RotatedAt.Value, PreviousExpiresAt: times.PreviousExpiresAt.Value}
-	if rotation.RotatedAt.IsZero() {
-		rotation.RotatedAt = c.Now().Truncate(time.Microsecond)
+	if times.RotatedAt.Set {
+		return request.rotation(vital.Secret, times, times.RotatedAt.Value), nil
 	}
-	if overlapHours == 0 {
+	// With the latest time that it can have, this rotation is never mistaken for someone else's.
+	estimate := reply.effectBy
+	if !request.Before.RotatedAt.Present {
+		estimate = c.Now().Truncate(time.Microsecond)
+	}
+	undated := request.rotation(vital.Secret, RotationTimes{}, estimate)
+	undated.Undated, undated.ReadErr = true, readErr
+	return undated, nil
+}
+
+func (request RotationRequest) rotation(secret string, times RotationTimes, at time.Time) Rotation {
+	rotation := Rotation{Secret: secret, RotatedAt: at, PreviousExpiresAt: times.PreviousExpiresAt.Value}
+	if !times.PreviousExpiresAt.Present {
+		rotation.PreviousExpiresAt = at.Add(time.Duration(request.OverlapHours) * time.Hour)
+	}
+	if !rotation.PreviousExpiresAt.After(at) {
 		rotation.PreviousExpiresAt = time.Time{}
-	} else if !times.PreviousExpiresAt.Present {
-		rotation.PreviousExpiresAt = rotation.RotatedAt.Add(time.Duration(overlapHours) * time.Hour)
 	}
-	return rotation, nil
+	return rotation
 }
 
-// LaterRotationError refuses a revocation that would end a secret other than the intended one.
-type LaterRotationError struct{ At time.Time }
-
-func (e *LaterRotationError) Error() string {
-	return "Sursa reports a later rotation, at " + e.At.UTC().Format(time.RFC3339Nano)
+// ReadNewRotation returns the times of a rotation later than the known one, or nothing if reads show none.
+func (c *Client) ReadNewRotation(ctx context.Context, before Webhook) (RotationTimes, error) {
+	if !before.RotatedAt.Present {
+		return RotationTimes{}, nil
+	}
+	// Briefly, since a secret may be waiting to be saved.
+	ctx, cancel := context.WithTimeout(ctx, 2*ReadLag)
+	defer cancel()
+	hasNewRotation := func(read Webhook) bool { return read.RotatedAfter(before.RotatedAt.Value) }
+	read, err := c.readClaimed(ctx, Claim{ID: before.ID, WrittenAt: c.Now()}, c.Webhook, hasNewRotation)
+	if err != nil || !hasNewRotation(read) {
+		return RotationTimes{}, err
+	}
+	return read.RotationTimes, nil
 }
 
-// RevokePreviousSecret ends the overlap that the rotation at the given time opened. After a
-// later rotation the previous secret is the one that receivers hold, so it refuses.
-func (c *Client) RevokePreviousSecret(ctx context.Context, id ID, rotatedAt time.Time) error {
-	webhook, err := c.Webhook(ctx, id)
-	if err != nil {
-		return err
-	}
-	if webhook.RotatedAfter(rotatedAt) {
-		return &LaterRotationError{At: webhook.RotatedAt.Value}
-	}
-	_, err = c.send(ctx, c.actOn(id, "/revoke-previous-secret"))
+// RevokePreviousSecret ends the overlap that is open, whichever rotation opened it.
+func (c *Client) RevokePreviousSecret(ctx context.Context, id ID) error {
+	_, err := c.send(ctx, c.actOn(id, "/revoke-previous-secret"))
 	return err
 }

@@ -1,31 +1,22 @@
 package sursa
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/netip"
 	"net/url"
 	"regexp"
-	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
 	"golang.org/x/net/idna"
+
+	"github.com/sursa/terraform-provider-sursa/internal/publichost"
 )
 
 var (
-	reservedNetworks = []netip.Prefix{
-		netip.MustParsePrefix("0.0.0.0/8"),
-		netip.MustParsePrefix("100.64.0.0/10"),
-		netip.MustParsePrefix("192.0.0.0/24"),
-		netip.MustParsePrefix("192.0.2.0/24"),
-		netip.MustParsePrefix("198.18.0.0/15"),
-		netip.MustParsePrefix("198.51.100.0/24"),
-		netip.MustParsePrefix("203.0.113.0/24"),
-		netip.MustParsePrefix("240.0.0.0/4"),
-		netip.MustParsePrefix("100::/64"),
-		netip.MustParsePrefix("2001:db8::/32"),
-	}
 	numericHost = regexp.MustCompile(`(^|\.)(\d+|0x[0-9a-f]*)$`)
 	urlEscape   = regexp.MustCompile(`%[0-9a-fA-F]{2}|[^\x00-\x7f]`)
 )
@@ -42,21 +33,31 @@ func CheckWebhookURL(text string) error {
 		return errors.New("it must be an https URL, such as https://hooks.example.com/sursa")
 	}
 	host := strings.TrimSuffix(strings.ToLower(parsed.Hostname()), ".")
-	address, err := netip.ParseAddr(host)
-	switch {
-	case err == nil && !isPublic(address.Unmap()), host == "localhost", strings.HasSuffix(host, ".localhost"):
-		return fmt.Errorf("%s is not a public address, and Sursa delivers only to those. "+
-			"To reach a local receiver, use a public name and the sandbox's -forward flag", host)
-	case err != nil && numericHost.MatchString(host):
+	if _, err := netip.ParseAddr(host); err != nil && numericHost.MatchString(host) {
 		return fmt.Errorf("%s is neither a host name nor an IP address in its usual form", host)
+	}
+	if !publichost.Possible(host) {
+		return fmt.Errorf("%s is not a public address, and Sursa delivers only to those. "+
+			"To reach a local receiver, use the listen command, or a public name and the sandbox's -forward flag", host)
+	}
+	if port, err := strconv.ParseUint(cmp.Or(parsed.Port(), "443"), 10, 16); err != nil || port == 0 {
+		return errors.New("its port must be from 1 to 65535")
 	}
 	return nil
 }
 
-func isPublic(address netip.Addr) bool {
-	reserved := slices.ContainsFunc(reservedNetworks, func(network netip.Prefix) bool { return network.Contains(address) })
-	return address.IsGlobalUnicast() && !address.IsPrivate() && !reserved
+// Host is all of a URL that messages show. The rest may hold a token, and
+// Terraform does not tell a provider that a value is sensitive.
+func Host(webhookURL string) string {
+	parsed, err := url.Parse(strings.TrimSpace(webhookURL))
+	if err != nil {
+		return "an invalid URL"
+	}
+	return Printable(parsed.Host)
 }
+
+// SameURL tells whether two spellings plainly lead to the same request.
+func SameURL(a, b string) bool { return a == b || CanonicalURL(a) == CanonicalURL(b) }
 
 // CanonicalURL is the same for all spellings of a URL that lead to the same request.
 func CanonicalURL(text string) string {

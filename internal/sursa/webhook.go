@@ -1,42 +1,31 @@
 package sursa
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"iter"
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
+
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
 )
 
-// The statuses that a webhook is known to have.
+// The statuses that a webhook is assumed to have.
 const (
 	StatusActive   = "active"
 	StatusPaused   = "paused"
 	StatusDisabled = "disabled"
 )
 
+// WebhookStatuses lists them.
+var WebhookStatuses = []string{StatusActive, StatusPaused, StatusDisabled}
+
 const webhooksPath = "/v1/webhooks"
 
 func webhookPath(id ID) string { return webhooksPath + "/" + id.escaped() }
-
-// Settings are the parts of a webhook that its owner chooses.
-type Settings struct {
-	URL         string   `json:"url"`
-	Description string   `json:"description"`
-	Events      []string `json:"events"`
-	Payload     string   `json:"payload"`
-}
-
-// EventSet returns the events sorted and without repeats.
-func (s Settings) EventSet() []string { return slices.Compact(slices.Sorted(slices.Values(s.Events))) }
-
-// DeliveryKey is the same for two webhooks that send the same deliveries to the same place.
-func (s Settings) DeliveryKey() string {
-	return fmt.Sprintf("%q %q %q", CanonicalURL(s.URL), s.EventSet(), s.Payload)
-}
 
 // Webhook is a registered webhook, without its secret.
 type Webhook struct {
@@ -54,13 +43,27 @@ func (w Webhook) check() error {
 		require("payload", w.Payload != ""), require("status", w.Status != ""), require("created_at", !w.CreatedAt.IsZero()))
 }
 
-// Registration is a new webhook. It must be saved even if it comes with Trouble.
-type Registration struct {
-	Webhook
-	Secret  string // empty only with Trouble
-	Trouble error
+// SecretSince returns when the current secret was issued: at the last rotation, or else at registration.
+func (w Webhook) SecretSince() time.Time {
+	if duration.IsLater(w.RotatedAt.Value, w.CreatedAt) {
+		return w.RotatedAt.Value
+	}
+	return w.CreatedAt
 }
 
+// OldestFirst orders webhooks so that a new one moves no other.
+func OldestFirst(a, b Webhook) int {
+	return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.ID, b.ID))
+}
+
+// Registration is a new webhook. It must be saved even if it comes with a Problem.
+type Registration struct {
+	Webhook
+	Secret  string // empty only with a Problem
+	Problem error
+}
+
+// registered is read on its own, so that no other field can cost the id or the secret.
 type registered struct {
 	ID     ID     `json:"id"`
 	Secret string `json:"secret"`
@@ -70,81 +73,98 @@ func (r registered) check() error { return require("id", r.ID != "") }
 
 // CreateWebhook registers a webhook.
 func (c *Client) CreateWebhook(ctx context.Context, settings Settings) (Registration, error) {
+	graceful, release := withGrace(ctx)
+	defer release()
 	create := call{
 		method: http.MethodPost, path: webhooksPath, body: jsonBody(settings),
-		assumption: "webhook-object", showsSecret: true, private: urlCredentials(settings.URL),
+		assumption: "webhook-object", private: urlCredentials(settings.URL),
 	}
-	body, err := c.send(ctx, create)
+	reply, err := c.sendForSecret(ctx, graceful, create)
 	if err != nil {
 		return Registration{}, err
 	}
-	// The id and the secret are read on their own, so that no other field can cost them.
-	vital, err := decode[registered](c, create, body)
+	vital, err := decode[registered](c, create, reply.body)
 	if vital.ID == "" {
-		return Registration{}, fmt.Errorf("%w; %w", err, ErrInDoubt)
+		return Registration{}, reply.inDoubt(err)
 	}
 	made := Registration{Secret: vital.Secret}
-	made.Webhook, made.Trouble = decode[Webhook](c, create, body)
-	made.ID = vital.ID
-	c.directory.noteWrite(made.ID, settings.URL)
+	made.Webhook, made.Problem = decode[Webhook](c, create, reply.body)
+	if made.Problem != nil {
+		made.ID, made.Settings = vital.ID, settings
+	}
 
 	if made.Secret == "" {
 		// A replay may leave the secret out. Nobody has that one, so it needs no overlap.
-		ctx, release := c.withGrace(ctx)
-		defer release()
-		rotation, err := c.RotateSecret(ctx, made.ID, 0, "")
-		made.Secret, made.Trouble = rotation.Secret, errors.Join(made.Trouble, err)
-		made.RotatedAt.Value = rotation.RotatedAt
+		rotation, err := c.RotateSecret(graceful, RotationRequest{Before: made.Webhook})
+		made.Secret, made.RotatedAt.Value = rotation.Secret, rotation.RotatedAt
+		made.Problem = errors.Join(made.Problem, err)
 	}
+	c.directory.noteSettings(made.Webhook, true)
 	return made, nil
 }
 
-// Webhook reads a webhook afresh. It returns [ErrGone] for one that was deleted.
+// ErrAbsent means that this key has no such webhook. That is too little to forget one by: see [ErrGone].
+var ErrAbsent = errors.New("there is no such webhook")
+
+// Webhook reads a webhook afresh.
 func (c *Client) Webhook(ctx context.Context, id ID) (Webhook, error) {
 	webhook, err := fetch[Webhook](ctx, c, call{method: http.MethodGet, path: webhookPath(id), assumption: "read"})
-	return webhook, c.confirmGone(ctx, id, err)
+	if err != nil {
+		return Webhook{}, c.confirmAbsent(ctx, id, err)
+	}
+	c.directory.noteRead(webhook)
+	return webhook, nil
 }
 
-// UpdateWebhook sends the settings that differ, if any do.
-func (c *Client) UpdateWebhook(ctx context.Context, id ID, from, to Settings) error {
-	var patch struct {
-		URL         *string  `json:"url,omitempty"`
-		Description *string  `json:"description,omitempty"`
-		Events      []string `json:"events,omitempty"`
-		Payload     *string  `json:"payload,omitempty"`
+// UpdateWebhook sends the settings that differ, if any do, and returns those that Sursa then holds.
+func (c *Client) UpdateWebhook(ctx context.Context, id ID, from, to Settings) (Settings, error) {
+	changed := from.Differences(to)
+	if len(changed) == 0 {
+		return from, nil
 	}
-	if CanonicalURL(to.URL) != CanonicalURL(from.URL) {
-		patch.URL = &to.URL
-	}
-	if to.Description != from.Description {
+	patch := struct {
+		Settings
+		Description *string `json:"description,omitempty"` // "" clears it, so absent must differ from empty
+	}{Settings: Settings{}.With(to, changed...)}
+	if slices.Contains(changed, FieldDescription) {
 		patch.Description = &to.Description
 	}
-	if !slices.Equal(to.EventSet(), from.EventSet()) {
-		patch.Events = to.Events
-	}
-	if to.Payload != from.Payload {
-		patch.Payload = &to.Payload
-	}
-	body := jsonBody(patch)
-	if string(body) == "{}" {
-		return nil
-	}
-	c.directory.noteWrite(id, to.URL)
-	_, err := c.send(ctx, call{
-		method: http.MethodPatch, path: webhookPath(id), body: body,
+	update := call{
+		method: http.MethodPatch, path: webhookPath(id), body: jsonBody(patch),
 		private: append(urlCredentials(from.URL), urlCredentials(to.URL)...),
-	})
-	return err
+	}
+	c.directory.noteAction(id)
+	body, err := c.send(ctx, update)
+	if err != nil {
+		return Settings{}, err
+	}
+	// The reply is not assumed to hold the webhook, but saves a read if it does.
+	updated, err := decode[Webhook](c, update, body)
+	if err != nil {
+		hasChanged := func(read Webhook) bool { return len(read.Differences(from)) > 0 }
+		updated, err = c.readClaimed(ctx, Claim{ID: id, WrittenAt: c.Now()}, c.Webhook, hasChanged)
+	}
+	if err != nil {
+		return Settings{}, err
+	}
+	c.directory.noteSettings(updated, false)
+	return updated.Settings, nil
 }
 
-// DeleteWebhook succeeds for a webhook that is gone already.
+// DeleteWebhook succeeds for a webhook that is gone already. Call [Client.Confirm] first.
 func (c *Client) DeleteWebhook(ctx context.Context, id ID) error {
-	c.directory.noteWrite(id, "")
-	_, err := c.send(ctx, call{method: http.MethodDelete, path: webhookPath(id)})
-	if err = c.confirmGone(ctx, id, err); errors.Is(err, ErrGone) {
-		return nil
+	_, deleteErr := c.send(ctx, call{method: http.MethodDelete, path: webhookPath(id)})
+	var err error
+	// A repeated delete gets a 404, while reads may still show the webhook.
+	waitErr := c.AwaitReads(ctx, c.Now(), func() bool {
+		err = c.confirmAbsent(ctx, id, deleteErr)
+		return !errors.Is(err, errStillHasLog)
+	})
+	if err != nil && !errors.Is(err, ErrAbsent) {
+		return cmp.Or(waitErr, err)
 	}
-	return err
+	c.directory.noteDeletion(id)
+	return nil
 }
 
 // ErrDisabled refuses to resume a webhook whose receiver asked for no more deliveries.
@@ -152,21 +172,23 @@ var ErrDisabled = errors.New("the webhook is disabled, because its receiver answ
 
 // ResumeIfPaused resumes a webhook that is paused at this moment, and tells whether it was.
 func (c *Client) ResumeIfPaused(ctx context.Context, id ID) (bool, error) {
-	switch webhook, err := c.Webhook(ctx, id); {
-	case err != nil:
+	webhook, err := c.Webhook(ctx, id)
+	if err != nil {
 		return false, err
-	case webhook.Status == StatusDisabled:
+	}
+	if webhook.Status == StatusDisabled {
 		return false, ErrDisabled
-	case webhook.Status != StatusPaused:
+	}
+	if webhook.Status != StatusPaused {
 		return false, nil
 	}
-	_, err := c.send(ctx, c.actOn(id, "/resume"))
+	_, err = c.send(ctx, c.actOn(id, "/resume"))
 	return err == nil, err
 }
 
 // actOn describes a POST below a webhook, which outdates what the client knows of it.
 func (c *Client) actOn(id ID, subpath string) call {
-	c.directory.noteWrite(id, "")
+	c.directory.noteAction(id)
 	return call{method: http.MethodPost, path: webhookPath(id) + subpath, body: []byte("{}")}
 }
 
@@ -176,13 +198,21 @@ type WebhookFilter struct {
 	Event  TypePattern
 }
 
-// Webhooks lists webhooks afresh.
-func (c *Client) Webhooks(ctx context.Context, filter WebhookFilter) ([]Webhook, error) {
+// Webhooks lists webhooks afresh, oldest first.
+func (c *Client) Webhooks(ctx context.Context, filter WebhookFilter) (Listing[Webhook], error) {
+	status := statusFilter{wanted: filter.Status, known: WebhookStatuses}
 	found, err := newPager[Webhook](c, webhooksPath, "webhook-object", url.Values{}).collect(ctx, selection[Webhook]{
 		keep: func(w Webhook) bool {
-			return (filter.Status == "" || strings.EqualFold(filter.Status, w.Status)) &&
-				(filter.Event == "" || slices.ContainsFunc(w.Events, filter.Event.matches))
+			subscribes := filter.Event == "" || slices.ContainsFunc(w.Events, filter.Event.Matches)
+			return subscribes && status.matches(w.Status)
 		},
 	})
-	return found.Rows, err
+	slices.SortFunc(found.Rows, OldestFirst)
+	found.UnknownStatuses = status.unknown
+	return found, err
+}
+
+// WebhookPages reads the list of webhooks only as far as the caller ranges.
+func (c *Client) WebhookPages(ctx context.Context) iter.Seq2[Page[Webhook], error] {
+	return newPager[Webhook](c, webhooksPath, "webhook-object", url.Values{}).pages(ctx)
 }

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
 	"errors"
@@ -22,10 +23,13 @@ var (
 
 var toURLAlphabet = strings.NewReplacer("+", "-", "/", "_")
 
+// TrimSecret drops the white space and the byte-order mark that come with a pasted or saved secret.
+func TrimSecret(secret string) string { return strings.TrimSpace(strings.TrimPrefix(secret, "\ufeff")) }
+
 // decodeSecret accepts both base64 alphabets, padded or not, because Sursa and
 // the Standard Webhooks libraries spell the same key differently.
 func decodeSecret(secret string) ([]byte, error) {
-	encoded := strings.TrimRight(strings.TrimPrefix(strings.TrimSpace(secret), secretPrefix), "=")
+	encoded := strings.TrimRight(strings.TrimPrefix(TrimSecret(secret), secretPrefix), "=")
 	if encoded == "" {
 		return nil, ErrEmptySecret
 	}
@@ -38,13 +42,37 @@ func decodeSecret(secret string) ([]byte, error) {
 }
 
 // StandardSecret respells a secret as padded standard base64, the only spelling
-// that the Standard Webhooks libraries accept.
+// that all Standard Webhooks libraries read correctly.
 func StandardSecret(secret string) (string, error) {
 	raw, err := decodeSecret(secret)
 	if err != nil {
 		return "", err
 	}
 	return secretPrefix + base64.StdEncoding.EncodeToString(raw), nil
+}
+
+// NewSecret returns a random secret.
+func NewSecret() string {
+	raw := make([]byte, 32)
+	rand.Read(raw)
+	return issuedSpelling(raw)
+}
+
+// IssuedSecret returns a secret as Sursa spells it, which is the key of X-KB-Signature.
+// It insists on the prefix, since an API key or a stray word may be base64 too.
+func IssuedSecret(secret string) (string, error) {
+	if !strings.HasPrefix(TrimSecret(secret), secretPrefix) {
+		return "", ErrUndecodableSecret
+	}
+	raw, err := decodeSecret(secret)
+	if err != nil {
+		return "", err
+	}
+	return issuedSpelling(raw), nil
+}
+
+func issuedSpelling(raw []byte) string {
+	return secretPrefix + base64.RawURLEncoding.EncodeToString(raw)
 }
 
 // Keyring signs and verifies with a fixed list of secrets. It is safe for concurrent use.
@@ -65,11 +93,11 @@ func NewKeyring(secrets ...string) (*Keyring, error) {
 		if err != nil {
 			return nil, fmt.Errorf("secret %d of %d: %w", i+1, len(secrets), err)
 		}
-		given := strings.TrimSpace(secret)
+		given := TrimSecret(secret)
 		ring.standard = append(ring.standard, newKey(raw))
 		ring.kb = append(ring.kb, newKey([]byte(given)))
 		ring.kbAny = append(ring.kbAny, ring.kb[i])
-		if issued := secretPrefix + base64.RawURLEncoding.EncodeToString(raw); issued != given {
+		if issued := issuedSpelling(raw); issued != given {
 			ring.kbAny = append(ring.kbAny, newKey([]byte(issued)))
 		}
 	}

@@ -75,13 +75,7 @@ func (r *Keyring) verifyKB(header http.Header, body []byte, now time.Time) error
 	if entries == "" {
 		return ErrUnsigned
 	}
-	var timestamp string
-	for entry := range strings.SplitSeq(entries, ",") {
-		if value, ok := strings.CutPrefix(strings.TrimSpace(entry), "t="); ok {
-			timestamp = value
-			break
-		}
-	}
+	timestamp := kbTimestamp(entries)
 	if !isRecent(timestamp, now) {
 		return ErrTimestamp
 	}
@@ -94,6 +88,15 @@ func (r *Keyring) verifyKB(header http.Header, body []byte, now time.Time) error
 		}
 	}
 	return ErrMismatch
+}
+
+func kbTimestamp(entries string) string {
+	for entry := range strings.SplitSeq(entries, ",") {
+		if value, ok := strings.CutPrefix(strings.TrimSpace(entry), "t="); ok {
+			return value
+		}
+	}
+	return ""
 }
 
 // hasEntry is the only place where signatures are compared.

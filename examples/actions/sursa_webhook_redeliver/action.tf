@@ -1,7 +1,7 @@
 data "sursa_webhook_deliveries" "updates" {
   webhook_id    = sursa_webhook.search.id
   event_type    = "card.updated"
-  created_since = "2027-01-01"
+  created_since = "7d"
 }
 
 # terraform apply -invoke=action.sursa_webhook_redeliver.updates

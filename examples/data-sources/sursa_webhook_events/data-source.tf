@@ -1,6 +1,6 @@
 data "sursa_webhook_events" "cards" {
   type          = "card.*"
-  created_since = "2027-01-01"
+  created_since = "7d"
   limit         = 500
 }
 

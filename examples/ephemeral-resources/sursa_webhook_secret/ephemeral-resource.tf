@@ -27,8 +27,12 @@ ephemeral "sursa_webhook_secret" "search" {
   age_identity     = var.age_identity
 }
 
+resource "aws_secretsmanager_secret" "receiver" {
+  name = "search/sursa-webhook"
+}
+
 resource "aws_secretsmanager_secret_version" "receiver" {
-  secret_id                = "search/sursa-webhook"
+  secret_id                = aws_secretsmanager_secret.receiver.id
   secret_string_wo         = ephemeral.sursa_webhook_secret.search.secret
   secret_string_wo_version = sursa_webhook_secret_rotation.search.version
 }

@@ -9,9 +9,13 @@ resource "sursa_webhook_secret_rotation" "search" {
   triggers     = { reason = "leaked in a build log" } # 1. a new value rotates
 }
 
+resource "aws_secretsmanager_secret" "receiver" {
+  name = "search/sursa-webhook"
+}
+
 # 2. The receiver gets the new secret, and only that one.
 resource "aws_secretsmanager_secret_version" "receiver" {
-  secret_id     = "search/sursa-webhook"
+  secret_id     = aws_secretsmanager_secret.receiver.id
   secret_string = sursa_webhook_secret_rotation.search.secret
 }
 

@@ -1,33 +1,27 @@
 resource "sursa_webhook" "search" {
-  url                = "https://hooks.example.com/sursa"
-  events             = ["card.published", "card.updated"]
-  resume_when_paused = true
+  url    = "https://hooks.example.com/sursa"
+  events = ["card.published", "card.updated"]
 }
 
-# A data source that refers to the webhook directly is not read while the webhook
-# has a change pending, such as a resume. Through a local it is.
+# A data source that refers to the webhook directly is not read while the
+# webhook has a change pending. Through a local it is.
 locals {
-  webhook_id = sursa_webhook.search.id
+  webhook_ids = [sursa_webhook.search.id]
 }
 
-# Keep data sources outside the check block. Inside it, they make
+# Keep the data source outside the check block. Inside it, it makes
 # `plan -detailed-exitcode` exit 2 even when all is well.
-data "sursa_webhook_deliveries" "missed" {
-  webhook_id = local.webhook_id
-  status     = "exhausted"
-}
-
-data "sursa_webhooks" "paused" {
-  status = "paused"
+data "sursa_webhook_health" "ours" {
+  webhook_ids = local.webhook_ids
 }
 
 check "deliveries" {
   assert {
-    condition     = !contains(data.sursa_webhooks.paused.webhooks[*].id, local.webhook_id)
-    error_message = "The webhook is paused."
-  }
-  assert {
-    condition     = length(data.sursa_webhook_deliveries.missed.deliveries) == 0
-    error_message = "Sursa gave up on: ${join(", ", data.sursa_webhook_deliveries.missed.deliveries[*].event_id)}"
+    condition = data.sursa_webhook_health.ours.healthy
+    error_message = join("\n", [
+      for id, webhook in data.sursa_webhook_health.ours.webhooks :
+      "Webhook ${id} is ${webhook.status}, with ${webhook.queued} queued and ${webhook.exhausted} exhausted."
+      if !webhook.healthy
+    ])
   }
 }

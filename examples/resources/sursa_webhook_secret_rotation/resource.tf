@@ -10,7 +10,11 @@ resource "sursa_webhook_secret_rotation" "search" {
 }
 
 # Wherever the receiver reads its secret from.
+resource "aws_secretsmanager_secret" "receiver" {
+  name = "search/sursa-webhook"
+}
+
 resource "aws_secretsmanager_secret_version" "receiver" {
-  secret_id     = "search/sursa-webhook"
+  secret_id     = aws_secretsmanager_secret.receiver.id
   secret_string = sursa_webhook_secret_rotation.search.secret
 }

@@ -1,5 +1,6 @@
 // Bench times the provider, and the generic restapi provider where it can do the same, under a
-// real CLI against the sandbox. The two take turns, and the table shows medians.
+// real CLI against the sandbox. Terraform's own terraform_data is the floor.
+// They take turns, and the table shows medians.
 package main
 
 import (
@@ -39,15 +40,16 @@ func run(only string, rounds int) error {
 	}
 	defer os.RemoveAll(dir)
 	b := bench{dir: dir, mirror: driver.Mirror(filepath.Join(dir, "mirror")), rounds: rounds}
-	_, buildErr := driver.BuildProvider(ctx, b.mirror)
+	var buildErr error
+	b.providerPath, buildErr = driver.BuildProvider(ctx, b.mirror)
 	peer, peerErr := driver.Tool(ctx, "provider-restapi")
 	b.cliPath, err = driver.FindCLI(ctx)
 	if err := errors.Join(err, buildErr, peerErr, b.mirror.Add("hashicorp/restapi", peer)); err != nil {
 		return err
 	}
 
-	fmt.Println("| Work | Time | Requests | Memory | restapi time | Requests | Memory | Speed-up |")
-	fmt.Println("|---|--:|--:|--:|--:|--:|--:|--:|")
+	fmt.Println("| Work | Time | Requests | Memory | restapi time | Requests | Memory | Speed-up | Floor | Times the floor |")
+	fmt.Println("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|")
 	for _, s := range scenarios() {
 		if !selected.MatchString(s.name) {
 			continue
@@ -56,11 +58,7 @@ func run(only string, rounds int) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}
-		if len(medians) == 1 {
-			fmt.Printf("| %s | %s | | | | |\n", s.name, medians[0])
-		} else {
-			fmt.Printf("| %s | %s | %s | %.2f× |\n", s.name, medians[0], medians[1], medians[1].seconds/medians[0].seconds)
-		}
+		fmt.Printf("| %s | %s |\n", s.name, medians)
 	}
 	return nil
 }

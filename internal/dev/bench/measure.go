@@ -6,8 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http/httptest"
-	"os"
+	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,9 +19,9 @@ import (
 const latency = 100 * time.Millisecond
 
 type bench struct {
-	dir, cliPath string
-	mirror       driver.Mirror
-	rounds       int
+	dir, cliPath, providerPath string
+	mirror                     driver.Mirror
+	rounds                     int
 }
 
 type sample struct {
@@ -34,97 +33,87 @@ func (s sample) String() string {
 	return fmt.Sprintf("%.2f s | %d | %d MB", s.seconds, s.requests, s.kilobytes*1024/1e6)
 }
 
-// contender is one provider with a sandbox of its own.
-type contender struct {
-	sursa   *sandbox.Server
-	cli     *driver.CLI
-	samples []sample
+// medians are zero for a contender that does not take part.
+type medians struct{ ours, peer, floor sample }
+
+func (m medians) String() string {
+	row := m.ours.String()
+	if m.peer.seconds > 0 {
+		row += fmt.Sprintf(" | %s | %.2f×", m.peer, m.peer.seconds/m.ours.seconds)
+	}
+	if m.floor.seconds > 0 {
+		row += fmt.Sprintf(" | %.2f s | %.2f×", m.floor.seconds, m.ours.seconds/m.floor.seconds)
+	}
+	return row
 }
 
-// measure returns our median, and then the peer's if it takes part.
-func (b bench) measure(ctx context.Context, s scenario) ([]sample, error) {
+// measure lets the contenders take turns, so that a slow moment of the machine hits them alike.
+func (b bench) measure(ctx context.Context, s scenario) (medians, error) {
+	var result medians
+	samples := map[*contender][]sample{}
+	into := map[*contender]*sample{}
 	var contenders []*contender
-	for _, config := range s.configs {
-		c := &contender{sursa: sandbox.New(sandbox.Options{Latency: latency})}
-		api := httptest.NewServer(c.sursa)
-		defer api.Close()
-		defer c.sursa.Close()
-		if err := b.setUp(ctx, c, s, config, api.URL); err != nil {
-			return nil, err
+	for median, config := range map[*sample]string{&result.ours: s.ours, &result.peer: s.peer, &result.floor: s.floor} {
+		if config == "" && median != &result.ours {
+			continue
 		}
-		contenders = append(contenders, c)
+		c := b.newContender()
+		defer c.close()
+		if err := c.setUp(ctx, s, config); err != nil {
+			return result, err
+		}
+		contenders, into[c] = append(contenders, c), median
+	}
+	if s.isLong {
+		b.rounds = 1
 	}
 	for round := range b.rounds {
 		for _, c := range contenders {
 			c.cli.Env = append(c.cli.Env, "TF_VAR_round="+strconv.Itoa(round))
-			if err := errors.Join(c.run(ctx, s.beforeEach), c.time(ctx, s)); err != nil {
-				return nil, err
+			if err := c.prepareRound(ctx, s); err != nil {
+				return result, err
 			}
+			timed, err := c.time(ctx, s)
+			if err != nil {
+				return result, err
+			}
+			samples[c] = append(samples[c], timed)
 		}
 	}
-	var medians []sample
-	for _, c := range contenders {
-		medians = append(medians, sample{
-			median(c.samples, func(s sample) float64 { return s.seconds }),
-			median(c.samples, func(s sample) int { return s.requests }),
-			median(c.samples, func(s sample) int { return s.kilobytes }),
-		})
+	for c, taken := range samples {
+		*into[c] = sample{
+			seconds:   median(taken, func(s sample) float64 { return s.seconds }),
+			requests:  median(taken, func(s sample) int { return s.requests }),
+			kilobytes: median(taken, func(s sample) int { return s.kilobytes }),
+		}
 	}
-	return medians, nil
+	return result, nil
 }
 
-func (b bench) setUp(ctx context.Context, c *contender, s scenario, config, endpoint string) error {
-	c.register(s.webhooks)
-	lastEvent := ""
-	for i := range s.events {
-		lastEvent = c.sursa.Publish(sandbox.Event{Type: "card.published", Data: fmt.Appendf(nil, `{"title":"Card %d","body":%q}`, i, strings.Repeat("text ", 30))})
+func (c *contender) time(ctx context.Context, s scenario) (sample, error) {
+	command := c.command(ctx, s.timed)
+	if s.drive != nil {
+		return s.drive(c, command)
 	}
-	c.sursa.Advance(0)
-
-	dir, err := os.MkdirTemp(b.dir, "")
-	if err != nil {
-		return err
-	}
-	if c.cli, err = driver.NewCLI(b.cliPath, dir, b.mirror, endpoint, c.sursa.APIKey()); err != nil {
-		return err
-	}
-	config = strings.NewReplacer("ENDPOINT", endpoint, "API_KEY", c.sursa.APIKey(), "LAST_EVENT", lastEvent).Replace(config)
-	defer c.register(s.laterWebhooks)
-	return errors.Join(c.cli.Write("main.tf", config), c.cli.Write("main.tfquery.hcl", s.query), c.run(ctx, "init"), c.run(ctx, s.beforeAll))
-}
-
-func (c *contender) register(webhooks int) {
-	for i := range webhooks {
-		c.sursa.Admin("POST", "/v1/webhooks", fmt.Sprintf(`{"url":"https://theirs.example.com/%d","events":["card.published"]}`, i))
-	}
-}
-
-func (c *contender) run(ctx context.Context, command string) error {
-	words := strings.Fields(command)
-	if len(words) == 0 {
-		return nil
-	}
-	_, err := c.cli.Run(ctx, words[0], words[1:]...)
-	return err
-}
-
-func (c *contender) time(ctx context.Context, s scenario) error {
-	words := strings.Fields(s.timed)
-	command := c.cli.Command(ctx, words[0], words[1:]...)
 	var output bytes.Buffer
 	command.Stdout, command.Stderr = &output, &output
+	timed, err := c.watch(command, command.Wait)
+	if err != nil || !strings.Contains(output.String(), s.expect) {
+		return timed, errors.Join(fmt.Errorf("expected %q in:\n%s", s.expect, output.String()), err)
+	}
+	return timed, nil
+}
+
+// watch starts a command, and measures until work returns.
+func (c *contender) watch(command *exec.Cmd, work func() error) (sample, error) {
 	c.sursa.Requests()
 	started := time.Now()
 	if err := command.Start(); err != nil {
-		return err
+		return sample{}, err
 	}
 	peak := watchMemory(command.Process.Pid)
-	err := command.Wait()
-	c.samples = append(c.samples, sample{time.Since(started).Seconds(), c.sursa.Requests()[sandbox.AnyRoute], peak()})
-	if err != nil || !strings.Contains(output.String(), s.expect) {
-		return errors.Join(fmt.Errorf("expected %q in:\n%s", s.expect, output.String()), err)
-	}
-	return nil
+	err := work()
+	return sample{time.Since(started).Seconds(), c.sursa.Requests()[sandbox.AnyRoute], peak()}, err
 }
 
 func median[T cmp.Ordered](samples []sample, field func(sample) T) T {

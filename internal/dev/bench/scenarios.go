@@ -2,25 +2,32 @@ package main
 
 import (
 	"fmt"
+	"os/exec"
 
 	"github.com/sursa/terraform-provider-sursa/internal/dev/driver"
 )
 
 type scenario struct {
 	name             string
-	webhooks, events int      // what Sursa has at the start; the first webhook's id is 1001
-	laterWebhooks    int      // made after beforeAll, which puts ours on the list's last page
-	configs          []string // ours, then the peer's if it can do this
-	query            string
+	webhooks, events int  // what Sursa has at the start; the first webhook's id is 1001
+	laterWebhooks    int  // made after beforeAll, which puts ours on the list's last page
+	isLong           bool // so it is timed once
 
-	beforeAll, beforeEach, timed string
+	// Configurations: ours, restapi's if it can do this, and Terraform's own floor.
+	ours, peer, floor string
+	files             map[string]string
+
+	beforeAll, beforeEach, timed string // command lines
 	expect                       string // in the timed command's output
+	eachRound                    func(*contender)
+	drive                        func(*contender, *exec.Cmd) (sample, error) // for a command that does not end by itself
 }
 
 const (
-	apply   = "apply -auto-approve"
-	destroy = "destroy -auto-approve"
-	quickly = " -parallelism=50"
+	apply       = "terraform apply -auto-approve"
+	destroy     = "terraform destroy -auto-approve"
+	planNothing = "terraform plan -detailed-exitcode"
+	quickly     = " -parallelism=50"
 )
 
 func ourWebhooks(count int) string {
@@ -54,6 +61,19 @@ resource "restapi_object" "w" {
 }`, count)
 }
 
+// floorWebhooks has the same inputs, and needs neither a provider's process nor a request.
+func floorWebhooks(count int) string {
+	return fmt.Sprintf(`
+resource "terraform_data" "w" {
+  count = %d
+  input = {
+    url         = "https://hooks.example.com/${count.index}"
+    description = "Webhook ${count.index}"
+    events      = toset(["card.updated", "card.published"])
+  }
+}`, count)
+}
+
 func among(name string, others int) string {
 	if others > 0 {
 		name += fmt.Sprintf(" among %d others", others)
@@ -63,27 +83,28 @@ func among(name string, others int) string {
 
 func noOpPlan(count, others int) scenario {
 	return scenario{
-		name: among(fmt.Sprintf("No-op plan, %d", count), others), laterWebhooks: others, configs: []string{ourWebhooks(count), peerWebhooks(count)},
-		beforeAll: apply + quickly, timed: "plan -detailed-exitcode",
+		name: among(fmt.Sprintf("No-op plan, %d", count), others), laterWebhooks: others,
+		ours: ourWebhooks(count), peer: peerWebhooks(count), floor: floorWebhooks(count),
+		beforeAll: apply + quickly, timed: planNothing,
 	}
 }
 
 func create(count, others int) scenario {
 	return scenario{
-		name: among(fmt.Sprintf("Apply, %d", count), others), webhooks: others, configs: []string{ourWebhooks(count), peerWebhooks(count)},
+		name: among(fmt.Sprintf("Apply, %d", count), others), webhooks: others, ours: ourWebhooks(count), peer: peerWebhooks(count),
 		beforeEach: destroy + quickly, timed: apply, expect: fmt.Sprintf(" %d added", count),
 	}
 }
 
 func remove(count int) scenario {
 	return scenario{
-		name: fmt.Sprintf("Destroy, %d", count), configs: []string{ourWebhooks(count), peerWebhooks(count)},
+		name: fmt.Sprintf("Destroy, %d", count), ours: ourWebhooks(count), peer: peerWebhooks(count),
 		beforeEach: apply + quickly, timed: destroy, expect: fmt.Sprintf(" %d destroyed", count),
 	}
 }
 
 // withRotations makes a resource per webhook, since Terraform takes quadratic time over references between counted resources.
-func withRotations(count int, trigger string) []string {
+func withRotations(count int, trigger string) string {
 	config := driver.RequiredProviders + `variable "round" { default = "none" }`
 	for i := range count {
 		config += fmt.Sprintf(`
@@ -97,20 +118,20 @@ resource "sursa_webhook_secret_rotation" "r%[1]d" {
   triggers     = { n = %[2]s }
 }`, i, trigger)
 	}
-	return []string{config}
+	return config
 }
 
 func rotate(count int) scenario {
 	return scenario{
-		name: fmt.Sprintf("Rotate, %d", count), configs: withRotations(count, "var.round"),
+		name: fmt.Sprintf("Rotate, %d", count), ours: withRotations(count, "var.round"),
 		beforeAll: apply + quickly, timed: apply, expect: fmt.Sprintf(" %d changed", count),
 	}
 }
 
 func planImport(by, id string, count int) scenario {
 	return scenario{
-		name: fmt.Sprintf("Plan an import by %s, %d", by, count), webhooks: count, timed: "plan", expect: fmt.Sprintf("%d to import, 0 to add, 0 to change", count),
-		configs: []string{driver.RequiredProviders + fmt.Sprintf(`
+		name: fmt.Sprintf("Plan an import by %s, %d", by, count), webhooks: count, timed: "terraform plan", expect: fmt.Sprintf("%d to import, 0 to add, 0 to change", count),
+		ours: driver.RequiredProviders + fmt.Sprintf(`
 import {
   for_each = range(%[1]d)
   to       = sursa_webhook.w[each.value]
@@ -120,30 +141,30 @@ resource "sursa_webhook" "w" {
   count  = %[1]d
   url    = "https://theirs.example.com/${count.index}"
   events = ["card.published"]
-}`, count, id)},
+}`, count, id),
 	}
 }
 
 func query(count int) scenario {
 	return scenario{
-		name: fmt.Sprintf("Query, %d", count), webhooks: count, configs: []string{driver.RequiredProviders},
-		query: "list \"sursa_webhook\" \"all\" {\nprovider = sursa\ninclude_resource = true\nlimit = 10000\n}",
-		timed: "query", expect: fmt.Sprintf("theirs.example.com/%d\n", count-1),
+		name: fmt.Sprintf("Query, %d", count), webhooks: count, ours: driver.RequiredProviders,
+		files: map[string]string{"main.tfquery.hcl": "list \"sursa_webhook\" \"all\" {\nprovider = sursa\ninclude_resource = true\nlimit = 10000\n}"},
+		timed: "terraform query", expect: fmt.Sprintf("id=%d ", 1000+count),
 	}
 }
 
 // evaluate times a plan whose one output must come to a given number.
 func evaluate(name string, webhooks, events int, blocks, output string, want int) scenario {
 	return scenario{
-		name: name, webhooks: webhooks, events: events, timed: "plan", expect: fmt.Sprintf("result = %d\n", want),
-		configs: []string{driver.RequiredProviders + blocks + "\noutput \"result\" { value = " + output + " }"},
+		name: name, webhooks: webhooks, events: events, timed: "terraform plan", expect: fmt.Sprintf("result = %d\n", want),
+		ours: driver.RequiredProviders + blocks + "\noutput \"result\" { value = " + output + " }",
 	}
 }
 
 func scenarios() []scenario {
 	all := []scenario{
 		noOpPlan(1, 0), noOpPlan(100, 0), noOpPlan(1000, 0), noOpPlan(1, 3000), noOpPlan(15, 3000), noOpPlan(100, 3000),
-		{name: "No-op plan, 500 each with a rotation", configs: withRotations(500, "1"), beforeAll: apply + quickly, timed: "plan -detailed-exitcode"},
+		{name: "No-op plan, 500 each with a rotation", ours: withRotations(500, "1"), beforeAll: apply + quickly, timed: planNothing},
 		create(1, 0), create(100, 0), create(1, 3000), remove(1), remove(100), rotate(1), rotate(100),
 	}
 	for _, n := range []int{1, 1000} {
@@ -165,11 +186,12 @@ func scenarios() []scenario {
 		{"standard_secret", `"whsec_${base64encode("key ${i}")}"`},
 		{"sign", `["whsec_a2V5"], "evt_${i}", "2027-01-01T00:00:00Z", "{}"`},
 		{"verify_signature", `["whsec_a2V5"], { x-kb-signature = "t=1798761600,v1=${i}" }, "{}", "2027-01-01T00:00:00Z"`},
+		{"verify_signature_base64", `["whsec_a2V5"], { x-kb-signature = "t=1798761600,v1=${i}" }, "e30=", "2027-01-01T00:00:00Z"`},
 	} {
 		for _, n := range []int{1, 1000} {
 			calls := fmt.Sprintf("length([for i in range(%d) : provider::sursa::%s(%s)])", n, function[0], function[1])
 			all = append(all, evaluate(fmt.Sprintf("`%s`, %d", function[0], n), 0, 0, "", calls, n))
 		}
 	}
-	return all
+	return append(all, recoveryScenarios()...)
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -24,13 +25,14 @@ const apiKey = "demo-key"
 type stage struct {
 	dir       string
 	endpoint  string
+	provider  string
 	cli       *driver.CLI
 	api       *sursa.Client
 	stops     []func()
 	variables string
 
-	oldSecret   []byte
-	missedEvent string
+	oldSecret    []byte
+	missedEvents []string
 }
 
 func setUp(ctx context.Context, s *stage) (err error) {
@@ -44,6 +46,7 @@ func setUp(ctx context.Context, s *stage) (err error) {
 	if err := errors.Join(providerErr, receiverErr, cliErr); err != nil {
 		return err
 	}
+	s.provider = provider
 	receiverURL, err := s.start(ctx, receiver, "-secret-file", s.secretFile(), "-dir", filepath.Join(s.dir, "events"), "-listen", "127.0.0.1:0")
 	if err != nil {
 		return err
@@ -102,6 +105,21 @@ func (s *stage) terraform(ctx context.Context, expected, subcommand string, args
 	}
 	if !strings.Contains(output, expected) {
 		return fmt.Errorf("expected %q in:\n%s", expected, output)
+	}
+	return nil
+}
+
+// command runs one of the provider's own, prints its output and checks its exit code.
+func (s *stage) command(ctx context.Context, exitCode int, args ...string) error {
+	fmt.Println("   $", filepath.Base(s.provider), strings.Join(args, " "))
+	command := exec.CommandContext(ctx, s.provider, args...)
+	command.Env = s.cli.Env
+	output, err := command.CombinedOutput()
+	for line := range strings.Lines(string(output)) {
+		fmt.Print("     ", line)
+	}
+	if got := command.ProcessState.ExitCode(); got != exitCode {
+		return errors.Join(fmt.Errorf("it exited %d instead of %d", got, exitCode), err)
 	}
 	return nil
 }

@@ -18,7 +18,8 @@ var story = []struct {
 	{"Publish an event. The receiver checks its signature and stores it.", deliver},
 	{"A week later, rotate the secret by changing a trigger. The old secret stays valid for a day.", rotate},
 	{"Revoke the old secret early by changing overlap_hours to 0.", revoke},
-	{"Let four days of retries fail. Then fix the receiver, find the failed delivery and send it again.", repair},
+	{"The outage shows after that one failed attempt, in a plan and without Terraform.", noticeOutage},
+	{"Nobody looks for four days, so Sursa gives up on one event and pauses. Then the receiver is fixed, and one command repairs it all.", repair},
 	{"Import a webhook that was made outside Terraform, by its URL.", adopt},
 	{"Plan again: nothing is left to change.", planNothing},
 	{"Destroy everything.", destroy},
@@ -64,25 +65,41 @@ func revoke(ctx context.Context, s *stage) error {
 		return err
 	}
 	fmt.Println("   A receiver that still has the old secret now refuses the delivery:")
-	return s.withOldSecret(func() (err error) {
-		if s.missedEvent, err = s.publish(ctx); err == nil && s.expectStored(ctx, s.missedEvent) == nil {
-			err = errors.New("the old secret still verifies")
-		}
+	return s.withOldSecret(func() error { return miss(ctx, s) })
+}
+
+func miss(ctx context.Context, s *stage) error {
+	id, err := s.publish(ctx)
+	if err != nil {
 		return err
-	})
+	}
+	if s.expectStored(ctx, id) == nil {
+		return errors.New("the old secret still verifies")
+	}
+	s.missedEvents = append(s.missedEvents, id)
+	return nil
+}
+
+func noticeOutage(ctx context.Context, s *stage) error {
+	if err := s.terraform(ctx, "Deliveries to the receiver are failing", "plan"); err != nil {
+		return err
+	}
+	return s.command(ctx, 2, "status")
 }
 
 func repair(ctx context.Context, s *stage) error {
-	if err := s.withOldSecret(func() error { return s.advance(ctx, "4d") }); err != nil {
+	if err := s.withOldSecret(func() error { return errors.Join(miss(ctx, s), s.advance(ctx, "4d")) }); err != nil {
 		return err
 	}
-	if err := s.terraform(ctx, "Sursa gave up on: "+s.missedEvent, "plan"); err != nil {
+	if err := s.command(ctx, 0, "recover", "-all"); err != nil {
 		return err
 	}
-	if err := s.terraform(ctx, "Queued delivery", "apply", "-auto-approve", "-invoke=action.sursa_webhook_redeliver.failed"); err != nil {
-		return err
+	for _, id := range s.missedEvents {
+		if err := s.expectStored(ctx, id); err != nil {
+			return err
+		}
 	}
-	return s.expectStored(ctx, s.missedEvent)
+	return s.command(ctx, 0, "status")
 }
 
 func adopt(ctx context.Context, s *stage) error {
@@ -105,8 +122,8 @@ func destroy(ctx context.Context, s *stage) error {
 		return err
 	}
 	left, err := s.api.Webhooks(ctx, sursa.WebhookFilter{})
-	if len(left) > 0 {
-		return fmt.Errorf("%d webhooks are left", len(left))
+	if len(left.Rows) > 0 {
+		return fmt.Errorf("%d webhooks are left", len(left.Rows))
 	}
 	return err
 }

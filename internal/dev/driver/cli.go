@@ -32,7 +32,7 @@ type Mirror string
 
 // Add links a provider's executable into the mirror.
 func (m Mirror) Add(source, executable string) error {
-	const version = "0.1.0"
+	const version = "0.2.0"
 	for _, host := range Hosts {
 		dir := filepath.Join(string(m), host, source, version, runtime.GOOS+"_"+runtime.GOARCH)
 		if err := os.MkdirAll(dir, 0o755); err != nil {
@@ -45,6 +45,13 @@ func (m Mirror) Add(source, executable string) error {
 	return nil
 }
 
+// WriteCLIConfig writes a file for TF_CLI_CONFIG_FILE into dir, and returns its path.
+func (m Mirror) WriteCLIConfig(dir string) (string, error) {
+	path := filepath.Join(dir, "cli.tfrc")
+	text := fmt.Appendf(nil, "provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", m)
+	return path, os.WriteFile(path, text, 0o600)
+}
+
 // CLI runs Terraform or OpenTofu in one directory.
 type CLI struct {
 	Path string
@@ -54,17 +61,16 @@ type CLI struct {
 
 // NewCLI prepares dir. The environment always names an endpoint, so that nothing can reach the real service.
 func NewCLI(path, dir string, mirror Mirror, endpoint, apiKey string) (*CLI, error) {
-	settings := filepath.Join(dir, "cli.tfrc")
+	settings, err := mirror.WriteCLIConfig(dir)
 	env := slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "TF_") })
 	env = append(env, "CHECKPOINT_DISABLE=1", "TF_IN_AUTOMATION=1", "TF_INPUT=0", "TF_CLI_CONFIG_FILE="+settings,
 		"SURSA_ENDPOINT="+endpoint, "SURSA_API_KEY="+apiKey)
-	text := fmt.Appendf(nil, "provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", mirror)
-	return &CLI{Path: path, Dir: dir, Env: env}, os.WriteFile(settings, text, 0o600)
+	return &CLI{Path: path, Dir: dir, Env: env}, err
 }
 
 // Command prepares a command with colours off.
 func (c *CLI) Command(ctx context.Context, subcommand string, args ...string) *exec.Cmd {
-	command := exec.CommandContext(ctx, c.Path, append([]string{subcommand, "-no-color"}, args...)...)
+	command := exec.CommandContext(ctx, c.Path, slices.Concat(strings.Fields(subcommand), []string{"-no-color"}, args)...)
 	command.Dir, command.Env = c.Dir, c.Env
 	return command
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 )
 
 // InRepository returns the absolute form of a path in this checkout.
@@ -16,7 +17,16 @@ func InRepository(path string) string {
 	return filepath.Join(filepath.Dir(thisFile), "..", "..", "..", path)
 }
 
+// output runs one command at a time in the checkout, since the tests of several packages install and build the same things.
 func output(ctx context.Context, name string, args ...string) (string, error) {
+	lock, err := os.Open(InRepository("GNUmakefile"))
+	if err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
+		return "", err
+	}
 	command := exec.CommandContext(ctx, name, args...)
 	command.Dir, command.Stderr = InRepository("."), os.Stderr
 	printed, err := command.Output()

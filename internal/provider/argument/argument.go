@@ -26,6 +26,11 @@ func (parse Parser[T]) Read(name string, value types.String, diags *diag.Diagnos
 	return parse.readAt(path.Root(name), value, diags)
 }
 
+// Value is Read for an argument that was validated before.
+func (parse Parser[T]) Value(value types.String) T {
+	return parse.readAt(path.Root(""), value, &diag.Diagnostics{})
+}
+
 func (parse Parser[T]) readAt(at path.Path, value types.String, diags *diag.Diagnostics) T {
 	var parsed T
 	if value.IsNull() || value.IsUnknown() {
@@ -81,7 +86,8 @@ func (w wholeNumber) ValidateFloat64(_ context.Context, req validator.Float64Req
 	if req.ConfigValue.IsNull() || req.ConfigValue.IsUnknown() {
 		return
 	}
-	if n := req.ConfigValue.ValueFloat64(); n != math.Trunc(n) || n < w.lowest || n > w.highest {
+	n := req.ConfigValue.ValueFloat64()
+	if n != math.Trunc(n) || n < w.lowest || n > w.highest {
 		resp.Diagnostics.AddAttributeError(req.Path, "Invalid "+req.Path.String(), fmt.Sprintf("%v is not a whole number from %v to %v.", n, w.lowest, w.highest))
 	}
 }

@@ -24,6 +24,11 @@ func ComputedNumber(description string) schema.Int64Attribute {
 	return schema.Int64Attribute{MarkdownDescription: description, Computed: true}
 }
 
+// ComputedBool declares a result of a data source.
+func ComputedBool(description string) schema.BoolAttribute {
+	return schema.BoolAttribute{MarkdownDescription: description, Computed: true}
+}
+
 // ComputedRows declares a result that is a list of objects.
 func ComputedRows(description string, attributes map[string]schema.Attribute) schema.ListNestedAttribute {
 	return schema.ListNestedAttribute{

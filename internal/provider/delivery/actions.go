@@ -18,12 +18,13 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/lists"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
+	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
 // webhookAction is an action on the webhook in its webhook_id argument.
 type webhookAction struct {
-	connection  *providerdata.Data
+	providerdata.ForAction
 	name        string
 	description string
 	arguments   map[string]schema.Attribute // besides webhook_id
@@ -38,11 +39,11 @@ type invocation struct {
 	progress func(message string)
 }
 
-func (a webhookAction) Metadata(_ context.Context, _ action.MetadataRequest, resp *action.MetadataResponse) {
+func (a *webhookAction) Metadata(_ context.Context, _ action.MetadataRequest, resp *action.MetadataResponse) {
 	resp.TypeName = a.name
 }
 
-func (a webhookAction) Schema(_ context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
+func (a *webhookAction) Schema(_ context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
 	resp.Schema.MarkdownDescription = a.description
 	resp.Schema.Attributes = map[string]schema.Attribute{
 		"webhook_id": schema.StringAttribute{MarkdownDescription: "The webhook's id.", Required: true, Validators: argument.ID.Validators()},
@@ -50,12 +51,12 @@ func (a webhookAction) Schema(_ context.Context, _ action.SchemaRequest, resp *a
 	maps.Copy(resp.Schema.Attributes, a.arguments)
 }
 
-func (a webhookAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
+func (a *webhookAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
 	var given types.String
 	diags := &resp.Diagnostics
 	diags.Append(req.Config.GetAttribute(ctx, path.Root("webhook_id"), &given)...)
 	call := invocation{
-		client: a.connection.Client(diags), webhook: argument.ID.Read("webhook_id", given, diags), config: req.Config, diags: diags,
+		client: a.Provider.Client(diags), webhook: argument.ID.Read("webhook_id", given, diags), config: req.Config, diags: diags,
 		progress: func(message string) { resp.SendProgress(action.InvokeProgressEvent{Message: message}) },
 	}
 	if !diags.HasError() {
@@ -64,44 +65,33 @@ func (a webhookAction) Invoke(ctx context.Context, req action.InvokeRequest, res
 }
 
 // NewTest returns the sursa_webhook_test action.
-func NewTest(connection *providerdata.Data) action.Action {
-	return webhookAction{
-		connection: connection, name: "sursa_webhook_test", run: sendTest,
+func NewTest() action.Action {
+	return &webhookAction{
+		name: "sursa_webhook_test", run: sendTest,
 		description: "Sends a signed test event, and fails unless the receiver answers 2xx.",
 	}
 }
 
 func sendTest(ctx context.Context, call invocation) {
-	result, err := call.client.TestWebhook(ctx, call.webhook)
+	answer, err := recovery.Test(ctx, call.client, call.webhook)
 	if err != nil {
-		call.diags.Append(diagnostic.LookupFailure("Could not test webhook "+string(call.webhook), err, "webhook_id"))
-		return
-	}
-	answer := "The receiver did not answer"
-	if result.StatusCode != nil {
-		answer = fmt.Sprintf("The receiver answered %d in %d ms", *result.StatusCode, result.DurationMS)
-	}
-	if result.Error != nil && *result.Error != "" {
-		answer += ": " + *result.Error
-	}
-	if !result.Delivered.Value {
-		call.diags.AddError("The test event of webhook "+string(call.webhook)+" was not delivered",
-			diagnostic.Sentence(answer)+"\n\nCheck that the receiver is up, has the current secret and answers 2xx within 10 seconds.")
+		call.diags.Append(diagnostic.LookupFailure("The test event of webhook "+string(call.webhook)+" was not delivered", err, "webhook_id"))
 		return
 	}
 	call.progress(answer)
 }
 
 // NewResume returns the sursa_webhook_resume action.
-func NewResume(connection *providerdata.Data) action.Action {
-	return webhookAction{
-		connection: connection, name: "sursa_webhook_resume", run: resume,
+func NewResume() action.Action {
+	return &webhookAction{
+		name: "sursa_webhook_resume", run: resume,
 		description: "Resumes a paused webhook, whose queued events then go out in order. It leaves an active one alone and fails for a disabled one.",
 	}
 }
 
 func resume(ctx context.Context, call invocation) {
-	switch resumed, err := call.client.ResumeIfPaused(ctx, call.webhook); {
+	resumed, err := call.client.ResumeIfPaused(ctx, call.webhook)
+	switch {
 	case err != nil:
 		call.diags.Append(diagnostic.LookupFailure("Could not resume webhook "+string(call.webhook), err, "webhook_id"))
 	case resumed:
@@ -112,9 +102,9 @@ func resume(ctx context.Context, call invocation) {
 }
 
 // NewRedeliver returns the sursa_webhook_redeliver action.
-func NewRedeliver(connection *providerdata.Data) action.Action {
-	return webhookAction{
-		connection: connection, name: "sursa_webhook_redeliver", run: redeliver,
+func NewRedeliver() action.Action {
+	return &webhookAction{
+		name: "sursa_webhook_redeliver", run: redeliver,
 		description: "Queues deliveries again, each with its original `webhook-id`. It stops at the first one that Sursa refuses.",
 		arguments: map[string]schema.Attribute{
 			"delivery_ids": schema.ListAttribute{

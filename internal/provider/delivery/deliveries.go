@@ -14,7 +14,7 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-var deliveryStatus = argument.OneOf("pending", "retrying", "succeeded", "exhausted")
+var deliveryStatus = argument.OneOf(sursa.DeliveryStatuses...)
 
 var (
 	attemptsAttribute = attribute.ComputedRows("The attempts so far.", map[string]schema.Attribute{
@@ -50,18 +50,18 @@ var (
 	})
 )
 
-type deliveries struct{ connection *providerdata.Data }
+type deliveriesDataSource struct{ providerdata.ForDataSource }
 
 // NewDeliveries returns the sursa_webhook_deliveries data source.
-func NewDeliveries(connection *providerdata.Data) datasource.DataSource {
-	return deliveries{connection}
+func NewDeliveries() datasource.DataSource {
+	return &deliveriesDataSource{}
 }
 
-func (deliveries) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
+func (*deliveriesDataSource) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
 	resp.TypeName = "sursa_webhook_deliveries"
 }
 
-func (deliveries) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+func (*deliveriesDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema.MarkdownDescription = "A webhook's deliveries, each with its attempts."
 	resp.Schema.Attributes = withWindow(map[string]schema.Attribute{
 		"webhook_id": schema.StringAttribute{MarkdownDescription: "The webhook's id.", Required: true, Validators: argument.ID.Validators()},
@@ -71,7 +71,7 @@ func (deliveries) Schema(_ context.Context, _ datasource.SchemaRequest, resp *da
 	})
 }
 
-func (d deliveries) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+func (d *deliveriesDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	var given struct {
 		window
 		WebhookID  types.String `tfsdk:"webhook_id"`
@@ -84,16 +84,18 @@ func (d deliveries) Read(ctx context.Context, req datasource.ReadRequest, resp *
 	id := argument.ID.Read("webhook_id", given.WebhookID, diags)
 	filter := sursa.DeliveryFilter{
 		Status: deliveryStatus.Read("status", given.Status, diags), EventType: argument.TypePattern.Read("event_type", given.EventType, diags),
-		CreatedSince: given.since(diags), Limit: given.limit(),
+		Limit: given.limit(),
 	}
-	client := d.connection.Client(diags)
+	client := d.Provider.Client(diags)
 	if diags.HasError() {
 		return
 	}
+	filter.CreatedSince = given.since(ctx, client)
 	found, err := client.Deliveries(ctx, id, filter)
 	if err != nil {
 		diags.Append(diagnostic.LookupFailure("Could not read the deliveries of webhook "+string(id), withNarrowing(err), "webhook_id"))
 		return
 	}
+	diagnostic.WarnOfUnknownStatuses(found.UnknownStatuses, diags)
 	setResults(req, resp, row{"deliveries": deliveryRows(found.Rows), "truncated": boolean(found.Truncated)})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
+	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -41,16 +42,16 @@ func eventAttributes() map[string]schema.Attribute {
 	}
 }
 
-type events struct{ connection *providerdata.Data }
+type eventsDataSource struct{ providerdata.ForDataSource }
 
 // NewEvents returns the sursa_webhook_events data source.
-func NewEvents(connection *providerdata.Data) datasource.DataSource { return events{connection} }
+func NewEvents() datasource.DataSource { return &eventsDataSource{} }
 
-func (events) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
+func (*eventsDataSource) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
 	resp.TypeName = "sursa_webhook_events"
 }
 
-func (events) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+func (*eventsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema.MarkdownDescription = "The event feed: every event of the last 30 days, whether a webhook subscribes to it or not. " +
 		"Like every data source, its result is stored in state."
 	resp.Schema.Attributes = withWindow(map[string]schema.Attribute{
@@ -59,7 +60,7 @@ func (events) Schema(_ context.Context, _ datasource.SchemaRequest, resp *dataso
 	})
 }
 
-func (d events) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+func (d *eventsDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	var given struct {
 		window
 		Type   types.String `tfsdk:"type"`
@@ -67,40 +68,44 @@ func (d events) Read(ctx context.Context, req datasource.ReadRequest, resp *data
 	}
 	diags := &resp.Diagnostics
 	diags.Append(req.Config.Get(ctx, &given)...)
-	filter := sursa.EventFilter{Type: argument.TypePattern.Read("type", given.Type, diags), CreatedSince: given.since(diags), Limit: given.limit()}
-	client := d.connection.Client(diags)
+	filter := sursa.EventFilter{Type: argument.TypePattern.Read("type", given.Type, diags), Limit: given.limit()}
+	client := d.Provider.Client(diags)
 	if diags.HasError() {
 		return
 	}
+	filter.CreatedSince = given.since(ctx, client)
 	found, err := client.Events(ctx, filter)
 	if err != nil {
 		diags.Append(diagnostic.Failure("Could not read the event feed", withNarrowing(err), "type", "created_since"))
 		return
 	}
+	if gap := recovery.BeyondFeed(filter.CreatedSince, client.Now()); gap != "" && !found.Truncated {
+		diags.AddAttributeWarning(path.Root("created_since"), "created_since is older than the feed", gap+" Set it to 30d or less.")
+	}
 	setResults(req, resp, row{"events": eventRows(found.Rows), "truncated": boolean(found.Truncated)})
 }
 
-type event struct{ connection *providerdata.Data }
+type eventDataSource struct{ providerdata.ForDataSource }
 
 // NewEvent returns the sursa_webhook_event data source.
-func NewEvent(connection *providerdata.Data) datasource.DataSource { return event{connection} }
+func NewEvent() datasource.DataSource { return &eventDataSource{} }
 
-func (event) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
+func (*eventDataSource) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
 	resp.TypeName = "sursa_webhook_event"
 }
 
-func (event) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+func (*eventDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema.MarkdownDescription = "One event of the last 30 days."
 	resp.Schema.Attributes = eventAttributes()
 	resp.Schema.Attributes["id"] = schema.StringAttribute{MarkdownDescription: "The event's id.", Required: true, Validators: argument.ID.Validators()}
 }
 
-func (d event) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+func (d *eventDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	var given types.String
 	diags := &resp.Diagnostics
 	diags.Append(req.Config.GetAttribute(ctx, path.Root("id"), &given)...)
 	id := argument.ID.Read("id", given, diags)
-	client := d.connection.Client(diags)
+	client := d.Provider.Client(diags)
 	if diags.HasError() {
 		return
 	}

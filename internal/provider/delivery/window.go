@@ -1,14 +1,14 @@
-// Package delivery is the data sources for deliveries and events, and the actions that repair deliveries.
+// Package delivery is the data sources for health, deliveries and events, and the actions that repair deliveries.
 package delivery
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
@@ -25,8 +25,8 @@ type window struct {
 	Truncated    types.Bool    `tfsdk:"truncated"`
 }
 
-func (w window) since(diags *diag.Diagnostics) time.Time {
-	return argument.Time.Read("created_since", w.CreatedSince, diags)
+func (w window) since(ctx context.Context, client *sursa.Client) time.Time {
+	return client.TimeOf(ctx, argument.Moment.Value(w.CreatedSince))
 }
 
 func (w window) limit() int { return int(w.Limit.ValueFloat64()) }
@@ -41,7 +41,7 @@ func withNarrowing(err error) error {
 
 func withWindow(attributes map[string]schema.Attribute) map[string]schema.Attribute {
 	maps.Copy(attributes, map[string]schema.Attribute{
-		"created_since": attribute.Filter("Only those created at or after this RFC 3339 time. A plain date means midnight UTC.", argument.Time),
+		"created_since": attribute.Filter("Only those created at or after this: "+argument.MomentFormat+".", argument.Moment),
 		"limit": schema.Float64Attribute{
 			MarkdownDescription: "The most to return. Without it the result is complete, and having to read more than 50,000 rows is an error.",
 			Optional:            true,

@@ -28,21 +28,37 @@ func Failure(summary string, err error, attributes ...string) diag.Diagnostic {
 
 // LookupFailure is [Failure] for a call about something that the user named in an argument.
 func LookupFailure(summary string, err error, name string) diag.Diagnostic {
-	if !sursa.IsNotFound(err) && !errors.Is(err, sursa.ErrGone) {
+	if !sursa.IsNotFound(err) && !errors.Is(err, sursa.ErrAbsent) {
 		return Failure(summary, err)
 	}
 	return diag.NewAttributeErrorDiagnostic(path.Root(name), summary,
 		Sentence(err.Error())+"\n\nCheck "+name+", and that the API key belongs to the right organisation.")
 }
 
+const ifReallyDeleted = "If the webhook really is deleted, remove it and its rotation from state with terraform state rm."
+
 func adviceFor(err error) string {
-	if _, ok := errors.AsType[*sursa.ShapeError](err); ok {
-		return `If the endpoint is right, please report this. The guide "Documented and assumed API" explains the assumption.`
-	}
-	reply, ok := errors.AsType[*sursa.APIError](err)
+	_, isMisfit := errors.AsType[*sursa.ShapeError](err)
 	switch {
-	case !ok:
-		return ""
+	case isMisfit:
+		return `If the endpoint is right, please report this. The guide "Documented and assumed API" explains the assumption.`
+	case errors.Is(err, sursa.ErrOtherOwner), errors.Is(err, sursa.ErrOtherWebhook):
+		return "Most likely the API key or the endpoint belongs to another organisation, or to a restarted sandbox, so nothing was changed. " +
+			"Check api_key and endpoint, or SURSA_API_KEY and SURSA_ENDPOINT. " + ifReallyDeleted
+	case errors.Is(err, sursa.ErrNoOwner):
+		return "The API key or the endpoint may belong to another organisation, so nothing was changed. " +
+			"State learns the organisation when a refresh that finds the webhook is saved. " + ifReallyDeleted
+	case errors.Is(err, sursa.ErrGone):
+		return "It was deleted since the plan. Plan and apply again."
+	}
+	if reply, isReply := errors.AsType[*sursa.APIError](err); isReply {
+		return adviceForReply(reply)
+	}
+	return ""
+}
+
+func adviceForReply(reply *sursa.APIError) string {
+	switch {
 	case reply.Status == http.StatusUnauthorized:
 		return "Check api_key or SURSA_API_KEY, and that the key belongs to this endpoint."
 	case reply.Status == http.StatusForbidden:

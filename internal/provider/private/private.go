@@ -1,14 +1,21 @@
 // Package private keeps typed values in the part of a resource's state that users do not see.
+//
+// A refresh must write only what has really changed: Terraform reports any change here as drift.
 package private
 
 import (
 	"context"
 	"encoding/json"
+	"reflect"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
+
+// Claim says whose webhook a resource refers to, and when it was last written.
+const Claim Key[sursa.Claim] = "claim"
 
 // State is a resource's private state.
 type State interface {
@@ -17,17 +24,18 @@ type State interface {
 }
 
 // Key names a value of type T in private state.
-type Key[T comparable] string
+type Key[T any] string
 
 // Get returns the value, or the zero value if there is none.
 func (key Key[T]) Get(ctx context.Context, state State, diags *diag.Diagnostics) T {
 	var value T
 	stored, getDiags := state.GetKey(ctx, string(key))
 	diags.Append(getDiags...)
-	if len(stored) > 0 {
-		if err := json.Unmarshal(stored, &value); err != nil {
-			diags.AddError("Could not read private state "+string(key), diagnostic.Sentence(err.Error()))
-		}
+	if len(stored) == 0 {
+		return value
+	}
+	if err := json.Unmarshal(stored, &value); err != nil {
+		diags.AddError("Could not read private state "+string(key), diagnostic.Sentence(err.Error()))
 	}
 	return value
 }
@@ -35,7 +43,7 @@ func (key Key[T]) Get(ctx context.Context, state State, diags *diag.Diagnostics)
 // Set stores the value. The zero value removes it.
 func (key Key[T]) Set(ctx context.Context, state State, value T, diags *diag.Diagnostics) {
 	var stored []byte
-	if value != *new(T) {
+	if !reflect.ValueOf(value).IsZero() {
 		stored, _ = json.Marshal(value) // only plain data is kept here
 	}
 	diags.Append(state.SetKey(ctx, string(key), stored)...)

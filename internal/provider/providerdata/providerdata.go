@@ -1,50 +1,89 @@
-// Package providerdata is what the provider hands to its resources.
+// Package providerdata is what the provider hands to its resources, data sources and actions.
 package providerdata
 
 import (
-	"sync/atomic"
+	"context"
 
+	"github.com/hashicorp/terraform-plugin-framework/action"
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-// Data gives resources the client, once the provider's configuration allows one.
+// Data lasts for one plan or apply.
 type Data struct {
-	client  atomic.Pointer[sursa.Client]
-	unknown atomic.Bool
+	client    *sursa.Client // nil without an API key, or while the configuration is unknown
+	isUnknown bool
+
+	Guard DuplicateGuard
+	Plan  PlanLedger
 }
 
-// Configure sets the client. It is nil without an API key, or while the configuration is unknown.
-func (c *Data) Configure(client *sursa.Client, unknown bool) {
-	c.client.Store(client)
-	c.unknown.Store(unknown)
-}
+// New returns the data for a known configuration. The client is nil without an API key.
+func New(client *sursa.Client) *Data { return &Data{client: client} }
+
+// Unknown returns the data for a configuration that is known only after apply.
+func Unknown() *Data { return &Data{isUnknown: true} }
+
+// OptionalClient returns the client, or nil if there is none.
+func (d *Data) OptionalClient() *sursa.Client { return d.client }
 
 // Client returns the client, or nil after adding an error that says what is missing.
-func (c *Data) Client(diags *diag.Diagnostics) *sursa.Client {
-	client := c.client.Load()
-	switch {
-	case client != nil:
-	case c.unknown.Load():
+func (d *Data) Client(diags *diag.Diagnostics) *sursa.Client {
+	if d.isUnknown {
 		diags.AddError("The Sursa provider's configuration is not known yet",
 			"Its endpoint or api_key depends on a value that is known only after apply, so Sursa cannot be asked now. "+
 				"Apply what it depends on first, for example with -target.")
-	default:
+	} else if d.client == nil {
 		diags.AddError("Missing Sursa API key",
 			"Set the SURSA_API_KEY environment variable, or api_key in the provider block. "+
 				"The key needs the admin role and the webhooks:manage scope.")
 	}
-	return client
+	return d.client
 }
 
 // RefreshClient is like Client, but an unknown configuration only warns, so that the plan
 // which makes it known can go ahead on the state as it is.
-func (c *Data) RefreshClient(diags *diag.Diagnostics) *sursa.Client {
-	if c.unknown.Load() {
+func (d *Data) RefreshClient(diags *diag.Diagnostics) *sursa.Client {
+	if d.isUnknown {
 		diags.AddWarning("Sursa resources were not refreshed",
-			"The provider's endpoint or api_key is known only after apply, so this plan does not show changes made outside Terraform.")
+			"The provider's endpoint or api_key is known only after apply, so this plan does not show changes made outside Terraform. "+
+				"Plan again after applying it.")
 		return nil
 	}
-	return c.Client(diags)
+	return d.Client(diags)
+}
+
+// from takes the framework's provider data, which is nil until the provider is configured.
+func from(providerData any) *Data {
+	if data, isConfigured := providerData.(*Data); isConfigured {
+		return data
+	}
+	return Unknown()
+}
+
+// ForResource is embedded by resources and list resources.
+type ForResource struct{ Provider *Data }
+
+// Configure takes the provider's data.
+func (f *ForResource) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
+	f.Provider = from(req.ProviderData)
+}
+
+// ForDataSource is embedded by data sources.
+type ForDataSource struct{ Provider *Data }
+
+// Configure takes the provider's data.
+func (f *ForDataSource) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
+	f.Provider = from(req.ProviderData)
+}
+
+// ForAction is embedded by actions.
+type ForAction struct{ Provider *Data }
+
+// Configure takes the provider's data.
+func (f *ForAction) Configure(_ context.Context, req action.ConfigureRequest, _ *action.ConfigureResponse) {
+	f.Provider = from(req.ProviderData)
 }

@@ -10,6 +10,7 @@ import (
 
 	"filippo.io/age"
 	"filippo.io/age/armor"
+	"filippo.io/age/plugin"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -25,21 +26,19 @@ func recipientKeys(recipients types.Set) []string {
 	return slices.Compact(keys)
 }
 
-// newEnvelope does the part of an encryption that can fail, and returns the rest. Without keys it returns nil.
-func newEnvelope(keys []string) (seal func(secret string) string, err error) {
+// sealer encrypts one secret, and cannot fail.
+type sealer func(secret string) string
+
+// newSealer does the part of an encryption that can fail. Without keys it returns nil.
+func newSealer(keys []string) (sealer, error) {
 	if len(keys) == 0 {
 		return nil, nil
 	}
 	var recipients []age.Recipient
 	for _, key := range keys {
-		parsed, err := age.ParseRecipients(strings.NewReader(key))
-		switch {
-		case strings.Contains(key, "age-secret-key-"):
-			return nil, errors.New("one of the recipients is a private key: give its public key, from age-keygen -y")
-		case err != nil && strings.HasPrefix(key, "age1"):
-			return nil, fmt.Errorf("%.80q is not a valid age public key: check it for a typo", key)
-		case err != nil:
-			return nil, errors.New("one of the recipients is not an age public key, which starts with age1")
+		parsed, err := parseRecipients(key)
+		if err != nil {
+			return nil, err
 		}
 		recipients = append(recipients, parsed...)
 	}
@@ -58,8 +57,29 @@ func newEnvelope(keys []string) (seal func(secret string) string, err error) {
 	}, nil
 }
 
-// openEnvelope's errors never quote the identity.
-func openEnvelope(sealed, identityFile string) (string, error) {
+func parseRecipients(key string) ([]age.Recipient, error) {
+	const usableKinds = "use a key from age-keygen, which starts with age1 or age1pq1"
+	if strings.Contains(key, "age-secret-key-") || strings.Contains(key, "age-plugin-") {
+		return nil, errors.New("one of the recipients is a private key: give its public key, from age-keygen -y")
+	}
+	parsed, err := age.ParseRecipients(strings.NewReader(key))
+	if err == nil {
+		return parsed, nil
+	}
+	if kind, _, err := plugin.ParseRecipient(key); err == nil && kind != "pq" {
+		return nil, fmt.Errorf("one of the recipients is a valid key of the kind %q, which this provider cannot use: %s", kind, usableKinds)
+	}
+	if strings.HasPrefix(key, "ssh-") {
+		return nil, errors.New("one of the recipients is an SSH key, a kind which this provider cannot use: " + usableKinds)
+	}
+	if strings.HasPrefix(key, "age1") {
+		return nil, fmt.Errorf("%.80q is not a valid age public key: check it for a typo", key)
+	}
+	return nil, errors.New("one of the recipients is not an age public key, which starts with age1")
+}
+
+// unseal's errors never quote the identity.
+func unseal(sealed, identityFile string) (string, error) {
 	identities, err := age.ParseIdentities(trimLines(strings.ToUpper(identityFile)))
 	if err != nil {
 		return "", errors.New("the age_identity is not an age private key: give the AGE-SECRET-KEY-1… line, or the whole file from age-keygen")
@@ -88,7 +108,7 @@ type recipientsValidator struct{ argument.Undescribed }
 
 // ValidateSet points at no attribute, because Terraform would print its line, and that may hold a private key.
 func (recipientsValidator) ValidateSet(_ context.Context, req validator.SetRequest, resp *validator.SetResponse) {
-	if _, err := newEnvelope(recipientKeys(req.ConfigValue)); err != nil {
+	if _, err := newSealer(recipientKeys(req.ConfigValue)); err != nil {
 		resp.Diagnostics.AddError("Invalid age_recipients", diagnostic.Sentence(err.Error()))
 	}
 }

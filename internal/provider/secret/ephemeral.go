@@ -46,7 +46,7 @@ func (ephemeralSecret) Open(ctx context.Context, req ephemeral.OpenRequest, resp
 		Secret          types.String `tfsdk:"secret"`
 	}
 	resp.Diagnostics.Append(req.Config.Get(ctx, &result)...)
-	secret, err := openEnvelope(result.EncryptedSecret.ValueString(), result.AgeIdentity.ValueString())
+	secret, err := unseal(result.EncryptedSecret.ValueString(), result.AgeIdentity.ValueString())
 	if err != nil {
 		resp.Diagnostics.AddError("Could not decrypt the webhook secret", diagnostic.Sentence(err.Error()))
 		return

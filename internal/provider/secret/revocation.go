@@ -2,12 +2,15 @@ package secret
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
@@ -17,18 +20,18 @@ import (
 )
 
 // revocationResource is a resource because Terraform never retries an action that failed.
-type revocationResource struct{ connection *providerdata.Data }
+type revocationResource struct{ providerdata.ForResource }
 
 // NewRevocation returns sursa_webhook_secret_revocation.
-func NewRevocation(connection *providerdata.Data) resource.Resource {
-	return revocationResource{connection}
+func NewRevocation() resource.Resource {
+	return &revocationResource{}
 }
 
-func (revocationResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+func (*revocationResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
 	resp.TypeName = "sursa_webhook_secret_revocation"
 }
 
-func (revocationResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+func (*revocationResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema.MarkdownDescription = "Ends the overlap of one rotation, so that the previous secret stops working. With `depends_on` on the receiver, " +
 		"one apply rotates, updates the receiver and only then revokes. It refuses if Sursa reports a later rotation. Destroying it calls nothing."
 	resp.Schema.Attributes = map[string]schema.Attribute{
@@ -37,37 +40,64 @@ func (revocationResource) Schema(_ context.Context, _ resource.SchemaRequest, re
 	}
 }
 
-func (r revocationResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+func replacingArgument(description string, check validator.String) schema.StringAttribute {
+	return schema.StringAttribute{
+		MarkdownDescription: description,
+		Required:            true,
+		Validators:          []validator.String{check},
+		PlanModifiers:       []planmodifier.String{stringplanmodifier.RequiresReplace()},
+	}
+}
+
+func (r *revocationResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	var plan struct {
 		WebhookID types.String `tfsdk:"webhook_id"`
 		RotatedAt types.String `tfsdk:"rotated_at"`
 	}
 	diags := &resp.Diagnostics
 	diags.Append(req.Plan.Get(ctx, &plan)...)
-	client := r.connection.Client(diags)
+	client := r.Provider.Client(diags)
 	if diags.HasError() {
 		return
 	}
-	if revoke(ctx, client, parsed(argument.ID, plan.WebhookID), parsed(argument.Time, plan.RotatedAt), diags); !diags.HasError() {
+	revoke(ctx, client, argument.ID.Value(plan.WebhookID), argument.Time.Value(plan.RotatedAt), diags)
+	if !diags.HasError() {
 		resp.State.Raw = req.Plan.Raw
 	}
 }
 
 // Read calls nothing: a revocation cannot be undone.
-func (revocationResource) Read(context.Context, resource.ReadRequest, *resource.ReadResponse) {}
+func (*revocationResource) Read(context.Context, resource.ReadRequest, *resource.ReadResponse) {}
 
 // Update is never planned, since every argument forces replacement.
-func (revocationResource) Update(context.Context, resource.UpdateRequest, *resource.UpdateResponse) {}
+func (*revocationResource) Update(context.Context, resource.UpdateRequest, *resource.UpdateResponse) {
+}
 
-func (revocationResource) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}
+func (*revocationResource) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {
+}
 
+// revoke ends the overlap that the rotation at the given time opened. After a later
+// rotation the previous secret is the one that receivers hold, so it refuses.
 func revoke(ctx context.Context, client *sursa.Client, id sursa.ID, rotatedAt time.Time, diags *diag.Diagnostics) {
-	summary := "Could not revoke the previous secret of webhook " + string(id)
-	err := client.RevokePreviousSecret(ctx, id, rotatedAt)
-	if _, later := errors.AsType[*sursa.LaterRotationError](err); later {
-		diags.AddError(summary, diagnostic.Sentence(err.Error())+" Revoking now could end the secret that the receivers hold, so nothing was revoked.\n\n"+
-			"Plan and apply again: the rotation resource then gets a current secret first.")
-	} else if err != nil {
-		diags.Append(diagnostic.LookupFailure(summary, err, "webhook_id"))
+	live, err := client.RecentWebhook(ctx, id)
+	if err == nil && live.RotatedAfter(rotatedAt) {
+		diags.AddError(revocationSummary(id), fmt.Sprintf(
+			"Sursa reports a later rotation, at %s. Revoking now could end the secret that the receivers hold, so nothing was revoked.\n\n"+
+				"Plan and apply again: the rotation resource then gets a current secret first.", live.RotatedAt.Value.UTC().Format(time.RFC3339Nano)))
+		return
 	}
+	if err == nil {
+		err = client.RevokePreviousSecret(ctx, id)
+	}
+	if err != nil {
+		diags.Append(revocationFailure(id, err))
+	}
+}
+
+func revocationFailure(id sursa.ID, err error) diag.Diagnostic {
+	return diagnostic.LookupFailure(revocationSummary(id), err, "webhook_id")
+}
+
+func revocationSummary(id sursa.ID) string {
+	return "Could not revoke the previous secret of webhook " + string(id)
 }

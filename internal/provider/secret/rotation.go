@@ -1,4 +1,5 @@
 // Package secret is the rotation and revocation resources, and the ephemeral resource that opens an encrypted secret.
+// What happens to a secret is decided in package rotation; this package carries it out.
 package secret
 
 import (
@@ -6,146 +7,141 @@ import (
 	"errors"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
+	"github.com/sursa/terraform-provider-sursa/internal/rotation"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-type rotationResource struct{ connection *providerdata.Data }
+type rotationResource struct{ providerdata.ForResource }
 
-var _ resource.ResourceWithModifyPlan = rotationResource{}
+var (
+	_ resource.ResourceWithConfigure   = (*rotationResource)(nil)
+	_ resource.ResourceWithIdentity    = (*rotationResource)(nil)
+	_ resource.ResourceWithImportState = (*rotationResource)(nil)
+	_ resource.ResourceWithModifyPlan  = (*rotationResource)(nil)
+)
 
 // NewRotation returns sursa_webhook_secret_rotation.
-func NewRotation(connection *providerdata.Data) resource.Resource {
-	return rotationResource{connection}
+func NewRotation() resource.Resource { return &rotationResource{} }
+
+func existingSecretIn(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) types.String {
+	var secret types.String
+	diags.Append(config.GetAttribute(ctx, path.Root("existing_secret_wo"), &secret)...)
+	return secret
 }
 
-func (r rotationResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	var plan rotation
+func (r *rotationResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	diags := &resp.Diagnostics
-	diags.Append(req.Plan.Get(ctx, &plan)...)
-	client := r.connection.Client(diags)
+	apply := &application{diags: diags, client: r.Provider.Client(diags)}
+	diags.Append(req.Plan.Get(ctx, &apply.plan)...)
 	if diags.HasError() {
 		return
 	}
-	err := plan.renew(rotation{}, func() (sursa.Rotation, error) {
-		return client.RotateSecret(ctx, plan.webhookID(), plan.overlapHours(), "")
-	})
-	if err != nil {
-		diags.Append(rotationFailure(plan, err))
-		return
+	apply.run(ctx)
+	if !diags.HasError() {
+		apply.save(ctx, &resp.State, resp.Identity, resp.Private)
 	}
-	diags.Append(resp.State.Set(ctx, plan)...)
 }
 
-func (r rotationResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	var state rotation
+func (r *rotationResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	var saved rotationModel
 	diags := &resp.Diagnostics
-	diags.Append(req.State.Get(ctx, &state)...)
-	client := r.connection.RefreshClient(diags)
+	diags.Append(req.State.Get(ctx, &saved)...)
+	diags.Append(resp.Identity.Set(ctx, saved.identity())...)
+	state, claim := saved.state(ctx, req.Private, diags), saved.claim(ctx, req.Private, diags)
+	client := r.Provider.RefreshClient(diags)
 	if client == nil || diags.HasError() {
 		return
 	}
-	switch webhook, err := client.SharedWebhook(ctx, state.webhookID()); {
-	case errors.Is(err, sursa.ErrGone):
+	hasCaughtUp := func(live sursa.Webhook) bool { return newReport(live, client.Now()).Shows(state) }
+	live, owner, err := client.Refresh(ctx, claim, hasCaughtUp)
+	if errors.Is(err, sursa.ErrGone) {
 		resp.State.RemoveResource(ctx)
-	case err != nil:
-		diags.Append(diagnostic.Failure("Could not read webhook "+string(state.webhookID()), err))
-	default:
-		state.observe(webhook.RotationTimes, unanswered.Get(ctx, req.Private, diags).exists(), client.Now())
-		diags.Append(resp.State.Set(ctx, state)...)
+		return
+	}
+	if err != nil {
+		diags.Append(diagnostic.Failure("Could not read webhook "+state.WebhookID, err))
+		return
+	}
+	if owner != claim.Owner || claim.CreatedAt.IsZero() {
+		claim.Owner, claim.CreatedAt = owner, live.CreatedAt
+		private.Claim.Set(ctx, resp.Private, claim, diags)
+	}
+	state = rotation.Observe(state, newReport(live, client.Now()))
+	rotationNotes.Set(ctx, resp.Private, state.Notes, diags)
+	if refreshed := saved.showing(state); refreshed != saved.outputs {
+		saved.outputs = refreshed
+		diags.Append(resp.State.Set(ctx, saved)...)
 	}
 }
 
-// Update leaves the state as it was when it fails, old trigger included, so the next apply tries again.
-func (r rotationResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	var plan, state rotation
+// Update leaves the attributes as they were when it fails, old trigger included, so the next apply tries again.
+func (r *rotationResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	var saved rotationModel
 	diags := &resp.Diagnostics
-	diags.Append(req.Plan.Get(ctx, &plan)...)
-	diags.Append(req.State.Get(ctx, &state)...)
-	pending := unanswered.Get(ctx, req.Private, diags)
-	client := r.connection.Client(diags)
+	apply := &application{diags: diags, client: r.Provider.Client(diags), existingSecret: existingSecretIn(ctx, req.Config, diags)}
+	diags.Append(req.Plan.Get(ctx, &apply.plan)...)
+	diags.Append(req.State.Get(ctx, &saved)...)
+	diags.Append(resp.Identity.Set(ctx, saved.identity())...)
+	apply.saved = saved.outputs
+	apply.state = saved.state(ctx, req.Private, diags)
+	claim := saved.claim(ctx, req.Private, diags)
+	apply.claim = claim
 	if diags.HasError() {
 		return
 	}
-	// This also tells the client Sursa's time, which the decision may need.
-	live, err := client.SharedWebhook(ctx, state.webhookID())
-	if err != nil {
-		diags.Append(diagnostic.Failure("Could not read webhook "+string(state.webhookID()), err))
+	apply.run(ctx)
+	if diags.HasError() {
+		apply.saveFailure(ctx, resp.Private, claim)
 		return
 	}
-
-	if decide(plan, state, client.Now()) == mustRotate {
-		plan.rotateAgain(ctx, client, state, live, &pending, diags)
-		unanswered.Set(ctx, resp.Private, pending, diags)
-	} else {
-		if plan.revokes(state) {
-			revoke(ctx, client, state.webhookID(), state.rotatedAt(), diags)
-		}
-		plan.keepSecret(state)
-	}
-	if !diags.HasError() {
-		diags.Append(resp.State.Set(ctx, plan)...)
-	}
+	apply.save(ctx, &resp.State, resp.Identity, resp.Private)
 }
 
-// rotateAgain replaces the secret in state, unless someone else has rotated since the plan.
-func (r *rotation) rotateAgain(ctx context.Context, client *sursa.Client, state rotation, live sursa.Webhook, pending *attempt, diags *diag.Diagnostics) {
-	foreseen := state.isSuperseded() || pending.exists()
-	state.observe(live.RotationTimes, pending.exists(), client.Now())
-	if state.isSuperseded() && !foreseen {
-		diags.AddError("The secret of webhook "+string(state.webhookID())+" was rotated elsewhere since the plan",
-			"Rotating again could end the secret that the receivers hold, which the plan did not show, so nothing was rotated. "+
-				"Plan and apply again, with refresh on.")
+// Delete changes nothing at Sursa, since the webhook must keep a secret. But with another organisation's
+// key the webhook's own deletion will fail, and its secret must not have left state by then.
+func (r *rotationResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	var saved rotationModel
+	diags := &resp.Diagnostics
+	diags.Append(req.State.Get(ctx, &saved)...)
+	claim := saved.claim(ctx, req.Private, diags)
+	client := r.Provider.Client(diags)
+	if diags.HasError() {
 		return
 	}
-	err := r.renew(state, func() (sursa.Rotation, error) { return pending.collectOrRotate(ctx, client, *r, state, live) })
-	if err != nil {
-		diags.Append(rotationFailure(*r, err))
+	if err := client.Confirm(ctx, claim); err != nil && !errors.Is(err, sursa.ErrGone) {
+		diags.Append(diagnostic.Failure("Could not give up the secret of webhook "+string(claim.ID), err))
 	}
 }
 
-// Delete calls nothing: the webhook must keep a secret.
-func (rotationResource) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}
-
-// renew fills in the outputs from a new secret. The envelope is made first, so that bad recipients cannot cost one.
-func (r *rotation) renew(state rotation, obtain func() (sursa.Rotation, error)) error {
-	seal, err := newEnvelope(recipientKeys(r.AgeRecipients))
+func (r *rotationResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	diags := &resp.Diagnostics
+	wanted := argument.ImportID(ctx, req, "webhook_id", diags)
+	client := r.Provider.Client(diags)
+	if diags.HasError() {
+		return
+	}
+	client.StartIdentifying(ctx)
+	live, err := client.Find(ctx, wanted)
 	if err != nil {
-		return err
+		diags.Append(diagnostic.Failure("Could not import the rotation", err))
+		return
 	}
-	issued, err := obtain()
-	if err != nil {
-		return err
+	imported := rotationModel{
+		WebhookID:     types.StringValue(string(live.ID)),
+		Triggers:      types.MapNull(types.StringType),
+		OverlapHours:  types.Float64Value(sursa.DefaultOverlapHours),
+		AgeRecipients: types.SetNull(types.StringType),
+		outputs:       outputs{}.showing(rotation.Import(newReport(live, client.Now()))),
 	}
-	r.outputs = outputs{
-		// The time keeps the version growing when the resource is replaced.
-		Version:           types.Int64Value(max(state.Version.ValueInt64()+1, issued.RotatedAt.UnixMicro())),
-		RotatedAt:         attribute.Time(issued.RotatedAt),
-		NextRotationAt:    attribute.Time(r.dueAt(issued.RotatedAt)),
-		PreviousExpiresAt: attribute.Time(issued.PreviousExpiresAt),
-		Status:            types.StringValue(statusCurrent),
-	}
-	if seal != nil {
-		r.EncryptedSecret = types.StringValue(seal(issued.Secret))
-		return nil
-	}
-	r.Secret = types.StringValue(issued.Secret)
-	if r.hasOpenOverlap() && !state.isSuperseded() {
-		r.PreviousSecret = state.Secret
-	}
-	return nil
-}
-
-func rotationFailure(plan rotation, err error) diag.Diagnostic {
-	failure := diagnostic.LookupFailure("Could not rotate the secret of webhook "+string(plan.webhookID()), err, "webhook_id")
-	if !errors.Is(err, sursa.ErrInDoubt) {
-		return failure
-	}
-	return diag.NewErrorDiagnostic(failure.Summary(), failure.Detail()+
-		"\n\nApply again soon. If the rotation did take effect, the receivers' secret lasts only until the overlap ends.")
+	diags.Append(resp.State.Set(ctx, imported)...)
+	diags.Append(resp.Identity.Set(ctx, imported.identity())...)
 }

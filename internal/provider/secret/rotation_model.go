@@ -1,30 +1,34 @@
 package secret
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
+	"github.com/sursa/terraform-provider-sursa/internal/rotation"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
 const (
-	statusCurrent    = "current"
-	statusDue        = "due"
-	statusSuperseded = "superseded"
+	rotationNotes private.Key[rotation.Notes]   = "rotation_notes"
+	failedAttempt private.Key[rotation.Attempt] = "unanswered_rotation"
 )
 
-type rotation struct {
-	WebhookID     types.String  `tfsdk:"webhook_id"`
-	Triggers      types.Map     `tfsdk:"triggers"`
-	RotateAfter   types.String  `tfsdk:"rotate_after"`
-	OverlapHours  types.Float64 `tfsdk:"overlap_hours"`
-	AgeRecipients types.Set     `tfsdk:"age_recipients"`
+type rotationModel struct {
+	WebhookID      types.String  `tfsdk:"webhook_id"`
+	Triggers       types.Map     `tfsdk:"triggers"`
+	RotateAfter    types.String  `tfsdk:"rotate_after"`
+	OverlapHours   types.Float64 `tfsdk:"overlap_hours"`
+	AgeRecipients  types.Set     `tfsdk:"age_recipients"`
+	ExistingSecret types.String  `tfsdk:"existing_secret_wo"` // null everywhere but in the configuration
 	outputs
 }
 
@@ -39,110 +43,127 @@ type outputs struct {
 	Status            types.String `tfsdk:"status"`
 }
 
-// parsed reads a value that was validated before. Null and unknown give the zero value.
-func parsed[T any](parse argument.Parser[T], value types.String) T {
-	result, _ := parse(value.ValueString())
-	return result
+type identityModel struct {
+	WebhookID types.String `tfsdk:"webhook_id"`
 }
 
-func (r rotation) webhookID() sursa.ID     { return parsed(argument.ID, r.WebhookID) }
-func (r rotation) rotatedAt() time.Time    { return parsed(argument.Time, r.RotatedAt) }
-func (r rotation) lifetime() time.Duration { return parsed(argument.Duration, r.RotateAfter) }
-func (r rotation) isSuperseded() bool      { return r.Status.ValueString() == statusSuperseded }
-func (r rotation) hasOpenOverlap() bool    { return !r.PreviousExpiresAt.IsNull() }
+func (m rotationModel) webhookID() sursa.ID { return argument.ID.Value(m.WebhookID) }
 
-func (r rotation) overlapHours() int64  { return int64(r.OverlapHours.ValueFloat64()) }
-func (r rotation) wantsNoOverlap() bool { return r.OverlapHours.Equal(types.Float64Value(0)) }
+func (m rotationModel) identity() identityModel {
+	return identityModel{types.StringValue(string(m.webhookID()))}
+}
 
-// dueAt returns when a secret from the given time must be rotated, or the zero time for never.
-func (r rotation) dueAt(rotatedAt time.Time) time.Time {
-	if r.lifetime() == 0 {
-		return time.Time{}
+func (m rotationModel) triggers() map[string]string {
+	triggers := map[string]string{}
+	for name, value := range m.Triggers.Elements() {
+		if !value.IsNull() {
+			triggers[name] = value.(types.String).ValueString()
+		}
 	}
-	return rotatedAt.Add(r.lifetime())
+	return triggers
 }
 
-func (r rotation) isDue(rotatedAt, now time.Time) bool {
-	return r.lifetime() > 0 && !now.Before(r.dueAt(rotatedAt))
-}
-
-type verdict int
-
-const (
-	keep verdict = iota
-	mayRotate
-	mustRotate
-)
-
-// decide is the one place that says whether to rotate. Plan passes the zero time: it must not
-// read the clock, or a saved plan that crosses the deadline would no longer match its apply.
-func decide(plan, state rotation, now time.Time) verdict {
-	triggers, recipients := plan.Triggers.Elements(), plan.AgeRecipients.Elements()
-	triggersKnown := !plan.Triggers.IsUnknown() && !slices.ContainsFunc(slices.Collect(maps.Values(triggers)), attr.Value.IsUnknown)
-	recipientsKnown := !plan.AgeRecipients.IsUnknown() && !slices.ContainsFunc(recipients, attr.Value.IsUnknown)
-	sameSchedule := !plan.RotateAfter.IsUnknown() && plan.lifetime() == state.lifetime()
-
-	switch {
-	case state.isSuperseded(),
-		triggersKnown && !maps.EqualFunc(triggers, state.Triggers.Elements(), attr.Value.Equal),
-		recipientsKnown && !slices.Equal(recipientKeys(plan.AgeRecipients), recipientKeys(state.AgeRecipients)),
-		sameSchedule && state.Status.ValueString() == statusDue,
-		// Refresh judged by the old schedule, so a new one can only be judged at apply.
-		!sameSchedule && plan.isDue(state.rotatedAt(), now):
-		return mustRotate
-	case !triggersKnown, !recipientsKnown, !sameSchedule && !plan.RotateAfter.IsNull() && now.IsZero():
-		return mayRotate
+// config reads a planned model, with the write-only argument from the configuration.
+func (m rotationModel) config(existingSecret types.String) rotation.Config {
+	anyUnknown := func(collection attr.Value, elements []attr.Value) bool {
+		return collection.IsUnknown() || slices.ContainsFunc(elements, attr.Value.IsUnknown)
 	}
-	return keep
-}
-
-// revokes tells whether going from state to this plan without a rotation ends an open overlap.
-func (r rotation) revokes(state rotation) bool {
-	return r.wantsNoOverlap() && !state.wantsNoOverlap() && state.hasOpenOverlap()
-}
-
-// keepSecret fills in the outputs for a change that does not rotate.
-func (r *rotation) keepSecret(state rotation) {
-	r.outputs = state.outputs
-	r.Status, r.NextRotationAt = types.StringValue(statusCurrent), attribute.Time(r.dueAt(r.rotatedAt()))
-	if r.revokes(state) {
-		r.closeOverlap()
-	} else if r.OverlapHours.IsUnknown() && state.hasOpenOverlap() {
-		r.PreviousSecret, r.PreviousExpiresAt = types.StringUnknown(), types.StringUnknown()
+	return rotation.Config{
+		WebhookID:         input(string(m.webhookID()), m.WebhookID.IsUnknown()),
+		Triggers:          input(m.triggers(), anyUnknown(m.Triggers, slices.Collect(maps.Values(m.Triggers.Elements())))),
+		Recipients:        input(recipientKeys(m.AgeRecipients), anyUnknown(m.AgeRecipients, m.AgeRecipients.Elements())),
+		Period:            input(argument.Duration.Value(m.RotateAfter), m.RotateAfter.IsUnknown()),
+		OverlapHours:      input(int64(m.OverlapHours.ValueFloat64()), m.OverlapHours.IsUnknown()),
+		HasExistingSecret: input(!existingSecret.IsNull(), existingSecret.IsUnknown()),
 	}
 }
 
-func (r *rotation) closeOverlap() {
-	r.PreviousSecret, r.PreviousExpiresAt = types.StringNull(), types.StringNull()
+func input[T any](value T, isUnknown bool) rotation.Input[T] {
+	return rotation.Input[T]{Value: value, Unknown: isUnknown}
 }
 
-// awaitSecret marks the outputs unknown, except those that the configuration keeps null.
-func (r *rotation) awaitSecret() {
+// state reads a saved model with its private state.
+func (m rotationModel) state(ctx context.Context, notes private.State, diags *diag.Diagnostics) rotation.State {
+	return rotation.State{
+		WebhookID:    string(m.webhookID()),
+		Triggers:     m.triggers(),
+		Recipients:   recipientKeys(m.AgeRecipients),
+		Period:       argument.Duration.Value(m.RotateAfter),
+		OverlapHours: int64(m.OverlapHours.ValueFloat64()),
+		Status:       rotation.Status(m.Status.ValueString()),
+		RotatedAt:    argument.Time.Value(m.RotatedAt),
+		OverlapEnd:   argument.Time.Value(m.PreviousExpiresAt),
+		HasPrevious:  !m.PreviousSecret.IsNull(),
+		Version:      m.Version.ValueInt64(),
+		Notes:        rotationNotes.Get(ctx, notes, diags),
+		Failed:       failedAttempt.Get(ctx, notes, diags),
+	}
+}
+
+func saveNotes(ctx context.Context, notes private.State, state rotation.State, diags *diag.Diagnostics) {
+	rotationNotes.Set(ctx, notes, state.Notes, diags)
+	failedAttempt.Set(ctx, notes, state.Failed, diags)
+}
+
+// claim completes the claim from private state with what the attributes hold.
+func (m rotationModel) claim(ctx context.Context, notes private.State, diags *diag.Diagnostics) sursa.Claim {
+	claim := private.Claim.Get(ctx, notes, diags)
+	claim.ID = m.webhookID()
+	if claim.WrittenAt.IsZero() {
+		claim.WrittenAt = argument.Time.Value(m.RotatedAt)
+	}
+	return claim
+}
+
+// showing returns the outputs for a state. The secrets stay, unless the previous one has ended.
+func (o outputs) showing(state rotation.State) outputs {
+	o.Status = types.StringValue(string(state.Status))
+	o.RotatedAt = attribute.Time(state.RotatedAt)
+	o.NextRotationAt = attribute.Time(rotation.NextRotation(state.RotatedAt, state.Period))
+	o.PreviousExpiresAt = attribute.Time(state.OverlapEnd)
+	if state.Version > 0 {
+		o.Version = types.Int64Value(state.Version)
+	}
+	if !state.HasPrevious {
+		o.PreviousSecret = types.StringNull()
+	}
+	return o
+}
+
+// holding returns the outputs for a state with a new secret, which follows the one in these outputs.
+func (o outputs) holding(secret string, seal sealer, state rotation.State) outputs {
+	if seal != nil {
+		return outputs{EncryptedSecret: types.StringValue(seal(secret))}.showing(state)
+	}
+	return outputs{Secret: types.StringValue(secret), PreviousSecret: o.Secret}.showing(state)
+}
+
+// storedSecret is what state holds of the secret, plain or encrypted.
+func (o outputs) storedSecret() string {
+	return o.Secret.ValueString() + o.EncryptedSecret.ValueString()
+}
+
+// awaitedOutputs are unknown, except for those that the recipients keep null.
+func awaitedOutputs(recipients types.Set) outputs {
 	unknown := types.StringUnknown()
-	r.outputs = outputs{
+	awaited := outputs{
 		Secret: unknown, PreviousSecret: unknown, EncryptedSecret: unknown, Version: types.Int64Unknown(),
 		RotatedAt: unknown, NextRotationAt: unknown, PreviousExpiresAt: unknown, Status: unknown,
 	}
-	if r.AgeRecipients.IsNull() {
-		r.EncryptedSecret = types.StringNull()
-	} else if !r.AgeRecipients.IsUnknown() {
-		r.Secret, r.PreviousSecret = types.StringNull(), types.StringNull()
+	if recipients.IsNull() {
+		awaited.EncryptedSecret = types.StringNull()
+	} else if !recipients.IsUnknown() {
+		awaited.Secret, awaited.PreviousSecret = types.StringNull(), types.StringNull()
 	}
+	return awaited
 }
 
-// observe brings the status and the overlap up to date. It never drops the secret.
-func (r *rotation) observe(live sursa.RotationTimes, unansweredRotation bool, now time.Time) {
-	r.Status = types.StringValue(statusCurrent)
-	switch {
-	case live.RotatedAfter(r.rotatedAt()), unansweredRotation && !live.RotatedAt.Present:
-		r.Status, r.PreviousSecret = types.StringValue(statusSuperseded), types.StringNull()
-	case r.isDue(r.rotatedAt(), now):
-		r.Status = types.StringValue(statusDue)
-	}
-	if live.PreviousExpiresAt.Present {
-		r.PreviousExpiresAt = attribute.Time(live.PreviousExpiresAt.Value)
-	}
-	if !now.Before(parsed(argument.Time, r.PreviousExpiresAt)) {
-		r.closeOverlap()
+// newReport takes the zero time in a plan.
+func newReport(live sursa.Webhook, now time.Time) rotation.Report {
+	return rotation.Report{
+		Now:         now,
+		HasTimes:    live.RotatedAt.Present,
+		SecretSince: live.SecretSince(),
+		OverlapEnd:  live.PreviousExpiresAt.Value,
 	}
 }

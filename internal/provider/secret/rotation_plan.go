@@ -2,103 +2,94 @@ package secret
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/rotation"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-func (r rotationResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	var plan, state rotation
+func (r *rotationResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	var plan, saved rotationModel
+	var state rotation.State
 	diags := &resp.Diagnostics
-	exists, stays := !req.State.Raw.IsNull(), !req.Plan.Raw.IsNull()
-	if exists {
-		diags.Append(req.State.Get(ctx, &state)...)
+	if !req.State.Raw.IsNull() {
+		diags.Append(req.State.Get(ctx, &saved)...)
+		state = saved.state(ctx, req.Private, diags)
 	}
-	if stays {
-		diags.Append(req.Plan.Get(ctx, &plan)...)
+	if req.Plan.Raw.IsNull() {
+		r.noteDroppedSecret(state, diags)
+		return
 	}
-	sameWebhook := plan.WebhookID.Equal(state.WebhookID)
-	if exists && !sameWebhook && !state.isSuperseded() {
-		diags.AddWarning("This plan destroys the only copy of a webhook's secret", fmt.Sprintf(
-			"That is harmless if webhook %s is destroyed too. If it stays, it keeps signing with this secret, "+
-				"which Sursa cannot show again: only another rotation gives you one.", state.webhookID()))
-	}
-	if !stays || diags.HasError() {
+	diags.Append(req.Plan.Get(ctx, &plan)...)
+	config := plan.config(existingSecretIn(ctx, req.Config, diags))
+	if diags.HasError() {
 		return
 	}
 
-	switch verdict := decide(plan, state, time.Time{}); {
-	case !sameWebhook:
-		plan.awaitSecret()
-		r.warnOfFirstRotation(ctx, plan, diags)
-	case verdict == keep:
-		plan.keepSecret(state)
-		if plan.revokes(state) {
-			diags.AddWarning("This plan revokes a webhook's previous secret", fmt.Sprintf(
-				"overlap_hours changes to 0, so the previous secret of webhook %s stops working now instead of at %s. "+
-					"Every receiver must have the current secret.", state.webhookID(), state.PreviousExpiresAt.ValueString()))
-		}
-	case state.isSuperseded() && unanswered.Get(ctx, req.Private, diags).suits(plan, state):
-		plan.awaitSecret()
-		diags.AddWarning("This plan finishes a rotation whose reply was lost", fmt.Sprintf(
-			"An earlier apply asked for a new secret for webhook %s and got no answer. Apply soon to collect that secret. "+
-				"It rotates again only if that secret cannot be had or is outdated.", state.webhookID()))
-	default:
-		plan.awaitSecret()
-		warnOfRotation(plan, state, verdict, diags)
+	var report rotation.Report
+	if !state.Describes(config) {
+		report = r.reportForFirstRotation(ctx, config)
+		r.noteDroppedSecret(state, diags)
 	}
+	decision := rotation.Decide(config, state, report)
+	if decision.Step == rotation.Refuse {
+		diags.Append(refusal(decision.Reason, state, plan.webhookID()))
+		return
+	}
+	diags.Append(warnings(decision, config, state, report)...)
+	plan.outputs = plannedOutputs(decision, config, state, saved.outputs, plan.AgeRecipients)
 	diags.Append(resp.Plan.Set(ctx, plan)...)
 }
 
-func (r rotationResource) warnOfFirstRotation(ctx context.Context, plan rotation, diags *diag.Diagnostics) {
-	// A warning is not worth failing a plan for, so trouble with the API is left to apply.
-	client := r.connection.Client(&diag.Diagnostics{})
-	// Apply plans again, and by then a new webhook has its id too.
-	if plan.WebhookID.IsUnknown() || client != nil && client.HasWritten(plan.webhookID()) {
-		return
+func (r *rotationResource) noteDroppedSecret(state rotation.State, diags *diag.Diagnostics) {
+	holdsCurrentSecret := state.Status == rotation.Current || state.Status == rotation.Due
+	if id := sursa.ID(state.WebhookID); holdsCurrentSecret && r.Provider.Plan.NoteSecretDropped(id) {
+		diags.Append(diagnostic.SecretDropped(id))
 	}
-	deadline := "before the overlap ends"
-	if plan.wantsNoOverlap() {
-		deadline = "at once, since overlap_hours is 0"
-	} else if !plan.OverlapHours.IsUnknown() {
-		deadline = fmt.Sprintf("within the overlap of %d hours", plan.overlapHours())
+}
+
+// reportForFirstRotation leaves trouble with the API to apply, since a warning is not worth failing a plan for.
+func (r *rotationResource) reportForFirstRotation(ctx context.Context, config rotation.Config) rotation.Report {
+	if config.WebhookID.Unknown {
+		return rotation.Report{IsNew: r.Provider.Plan.CreatesWebhook()}
 	}
-	diags.AddWarning("This plan rotates the secret of an existing webhook", fmt.Sprintf(
-		"Creating this resource gives webhook %s a new secret. Its receivers must switch to it %s.", plan.webhookID(), deadline))
+	client, id := r.Provider.OptionalClient(), sursa.ID(config.WebhookID.Value)
 	if client == nil {
-		return
+		return rotation.Report{}
 	}
-	if webhook, err := client.SharedWebhook(ctx, plan.webhookID()); err == nil && webhook.PreviousExpiresAt.Set {
-		warnOfCutOverlap(plan, "rotates", webhook.PreviousExpiresAt.Value.UTC().Format(time.RFC3339), diags)
+	// Apply plans again, and by then a new webhook has its id.
+	if _, isNew := client.Created(id); isNew {
+		return rotation.Report{IsNew: true}
 	}
+	live, err := client.SharedWebhook(ctx, id)
+	if err != nil {
+		return rotation.Report{}
+	}
+	return newReport(live, time.Time{})
 }
 
-func warnOfRotation(plan, state rotation, verdict verdict, diags *diag.Diagnostics) {
-	rotates := "rotates"
-	if verdict == mayRotate {
-		rotates = "may rotate"
+func plannedOutputs(decision rotation.Decision, config rotation.Config, state rotation.State, saved outputs, recipients types.Set) outputs {
+	if decision.MayChangeSecret() {
+		return awaitedOutputs(recipients)
 	}
-	if state.isSuperseded() {
-		diags.AddWarning("This plan rotates a secret that was superseded", fmt.Sprintf(
-			"The secret of webhook %s was rotated outside this resource, or by an apply whose reply was lost, "+
-				"so the one in state is no longer current.\n\nIf every plan says this, a second sursa_webhook_secret_rotation "+
-				"for the same webhook is the likely cause, here or in another configuration. "+
-				"Two of them supersede each other for ever: remove one.", state.webhookID()))
+	if decision.Step == rotation.Adopt {
+		// rotated_at is known, so Terraform stops an apply that has lost the write-only value and would rotate.
+		awaited := awaitedOutputs(recipients)
+		adopted := saved.showing(state.Adopted(config, time.Time{}))
+		adopted.Secret, adopted.EncryptedSecret = awaited.Secret, awaited.EncryptedSecret
+		if config.Period.Unknown || config.Period.Value > 0 {
+			adopted.Status, adopted.NextRotationAt = awaited.Status, awaited.NextRotationAt
+		}
+		return adopted
 	}
-	if state.hasOpenOverlap() {
-		warnOfCutOverlap(plan, rotates, state.PreviousExpiresAt.ValueString(), diags)
+	kept := saved.showing(state.Kept(config, decision.Step))
+	if decision.Step == rotation.DecideAtApply && !state.OverlapEnd.IsZero() {
+		kept.PreviousSecret, kept.PreviousExpiresAt = types.StringUnknown(), types.StringUnknown()
 	}
-	if plan.wantsNoOverlap() {
-		diags.AddWarning("This plan rotates a secret with no overlap", fmt.Sprintf(
-			"This plan %s the secret of webhook %s, and overlap_hours is 0. Receivers then refuse deliveries until they have the new secret, "+
-				"and Sursa retries those.", rotates, state.webhookID()))
-	}
-}
-
-func warnOfCutOverlap(plan rotation, rotates, until string, diags *diag.Diagnostics) {
-	diags.AddWarning("This plan cuts an overlap short", fmt.Sprintf(
-		"The previous secret of webhook %s is valid until %s. This plan %s again, which ends that secret at once. "+
-			"Make sure that no receiver still depends on it.", plan.webhookID(), until, rotates))
+	return kept
 }

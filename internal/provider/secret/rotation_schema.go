@@ -5,10 +5,9 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/float64default"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -16,24 +15,36 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-func (rotationResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+func (*rotationResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
 	resp.TypeName = "sursa_webhook_secret_rotation"
+	resp.ResourceBehavior.MutableIdentity = true // webhook_id changes in place
 }
 
-func (rotationResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+func (*rotationResource) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+	resp.IdentitySchema.Attributes = map[string]identityschema.Attribute{
+		"webhook_id": identityschema.StringAttribute{Description: "The webhook's id.", RequiredForImport: true},
+	}
+}
+
+func (*rotationResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema.MarkdownDescription = "Owns a webhook's signing secret. Creating it rotates once; after that it rotates when a trigger changes, " +
-		"when its schedule is due, or when the secret was rotated elsewhere. Use one per webhook. Destroying it calls nothing."
+		"when its schedule is due, or when the secret was rotated elsewhere. Use one per webhook. Import it to keep a secret that you hold. Destroying it changes nothing at Sursa."
 	resp.Schema.Attributes = map[string]schema.Attribute{
-		"webhook_id": replacingArgument("The webhook's id. A change replaces this resource.", argument.ID),
+		"webhook_id": schema.StringAttribute{
+			MarkdownDescription: "The webhook's id. A change rotates the secret of the webhook that it then names.",
+			Required:            true,
+			Validators:          argument.ID.Validators(),
+		},
 		"triggers": schema.MapAttribute{
-			MarkdownDescription: "Any values. A change rotates.",
+			MarkdownDescription: "Any values. A change rotates. A null value counts as none.",
 			ElementType:         types.StringType,
 			Optional:            true,
 		},
 		"rotate_after": schema.StringAttribute{
-			MarkdownDescription: "How old the secret may get, such as `90d` or `720h`. The first apply after that rotates.",
-			Optional:            true,
-			Validators:          argument.Duration.Validators(),
+			MarkdownDescription: "How old the secret may get, such as `90d` or `720h`. The first apply after that rotates. " +
+				"It is due a twentieth of the period early, an hour at most, so that an apply on the same cadence skips no turn.",
+			Optional:   true,
+			Validators: argument.Duration.Validators(),
 		},
 		"overlap_hours": schema.Float64Attribute{
 			MarkdownDescription: "How long the previous secret stays valid after a rotation, from 0 to 168. Defaults to 24. " +
@@ -50,6 +61,14 @@ func (rotationResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			Optional:    true,
 			Validators:  []validator.Set{setvalidator.SizeAtLeast(1), setvalidator.NoNullValues(), recipientsValidator{}},
 		},
+		"existing_secret_wo": schema.StringAttribute{
+			MarkdownDescription: "The secret that receivers already hold. The first apply after an import stores it instead of rotating. " +
+				"At all other times it is ignored. No call can check it, so it is taken on trust.",
+			Optional:   true,
+			Sensitive:  true,
+			WriteOnly:  true,
+			Validators: []validator.String{existingSecretValidator{}},
+		},
 		"secret": schema.StringAttribute{
 			MarkdownDescription: "The current secret. It is all that a receiver needs: during the overlap, deliveries carry both signatures.",
 			Computed:            true,
@@ -63,22 +82,14 @@ func (rotationResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 		"encrypted_secret": output("The current secret, encrypted to `age_recipients` and ASCII-armoured. " +
 			"The `sursa_webhook_secret` ephemeral resource opens it, and so does `age --decrypt`."),
 		"version": schema.Int64Attribute{
-			MarkdownDescription: "A number for `*_wo_version` arguments. It grows with every rotation, also across replacement, so it does not start at 1.",
-			Computed:            true,
+			MarkdownDescription: "A number for `*_wo_version` arguments. It grows with every rotation, also across replacement, so it does not start at 1. " +
+				"It fits a signed 32-bit integer, unless version 0.1.0 created the resource.",
+			Computed: true,
 		},
-		"rotated_at":                 output("When this resource last rotated, in RFC 3339."),
-		"next_rotation_at":           output("When the schedule is due. Null without `rotate_after`."),
+		"rotated_at":                 output("When the secret was issued, in RFC 3339."),
+		"next_rotation_at":           output("When `rotate_after` has passed. Null without `rotate_after`."),
 		"previous_secret_expires_at": output("When the overlap ends. Null if none is open."),
-		"status":                     output("`current`, `due` (the schedule has passed) or `superseded` (rotated elsewhere). The last two plan a rotation."),
-	}
-}
-
-func replacingArgument(description string, check validator.String) schema.StringAttribute {
-	return schema.StringAttribute{
-		MarkdownDescription: description,
-		Required:            true,
-		Validators:          []validator.String{check},
-		PlanModifiers:       []planmodifier.String{stringplanmodifier.RequiresReplace()},
+		"status":                     output("`current`, `due` (by the schedule), `superseded` (rotated elsewhere) or `imported` (no secret yet). All but the first plan a change."),
 	}
 }
 

@@ -3,6 +3,8 @@ package signature
 
 import (
 	"context"
+	"encoding/base64"
+	"errors"
 	"net/http"
 	"strings"
 	"time"
@@ -31,7 +33,8 @@ func (f pure[Result]) Definition(_ context.Context, _ function.DefinitionRequest
 
 func (f pure[Result]) Run(ctx context.Context, req function.RunRequest, resp *function.RunResponse) {
 	var result Result
-	if result, resp.Error = f.run(ctx, req.Arguments); resp.Error == nil {
+	result, resp.Error = f.run(ctx, req.Arguments)
+	if resp.Error == nil {
 		resp.Error = resp.Result.Set(ctx, result)
 	}
 }
@@ -48,7 +51,7 @@ var (
 func NewStandardSecret() function.Function {
 	return pure[string]{name: "standard_secret", run: standardSecret, definition: function.Definition{
 		Summary: "Respells a secret for Standard Webhooks libraries",
-		MarkdownDescription: "Sursa writes secrets in URL-safe base64 without padding, which the Standard Webhooks libraries refuse. " +
+		MarkdownDescription: "Sursa writes secrets in URL-safe base64 without padding, which the Standard Webhooks libraries for Go and JavaScript refuse, and the one for Python misreads. " +
 			"This returns the same key in the spelling that they take. The result is not valid for checking `X-KB-Signature`.",
 		Parameters: []function.Parameter{function.StringParameter{Name: "secret", MarkdownDescription: "A signing secret."}},
 		Return:     function.StringReturn{},
@@ -102,26 +105,59 @@ func sign(ctx context.Context, arguments function.ArgumentsData) (map[string]str
 
 // NewVerify returns the verify_signature function.
 func NewVerify() function.Function {
-	return pure[bool]{name: "verify_signature", run: verifySignature, definition: function.Definition{
-		Summary: "Checks a delivery's signature",
+	asText := func(body string) ([]byte, error) { return []byte(body), nil }
+	return newVerifier("verify_signature", "Checks a delivery's signature",
+		"Terraform rewrites every string to Unicode NFC, which can change a body: for a saved one, use `verify_signature_base64`.",
+		bodyParameter, asText)
+}
+
+// NewVerifyBase64 returns the verify_signature_base64 function.
+func NewVerifyBase64() function.Function {
+	return newVerifier("verify_signature_base64", "Checks the signature of a delivery whose body is in base64",
+		"The body keeps its very bytes this way, whereas Terraform rewrites every string to Unicode NFC.",
+		function.StringParameter{Name: "body_base64", MarkdownDescription: "The request's body in base64, as from `filebase64`."}, decodeBody)
+}
+
+var toStandardAlphabet = strings.NewReplacer("-", "+", "_", "/", "=", "", " ", "", "\t", "")
+
+func decodeBody(encoded string) ([]byte, error) {
+	body, err := base64.RawStdEncoding.DecodeString(toStandardAlphabet.Replace(encoded))
+	if err != nil {
+		return nil, errors.New("the body is not base64")
+	}
+	return body, nil
+}
+
+type bodyDecoder func(body string) ([]byte, error)
+
+func newVerifier(name, summary, note string, body function.Parameter, decode bodyDecoder) function.Function {
+	run := func(ctx context.Context, arguments function.ArgumentsData) (bool, *function.FuncError) {
+		return verifySignature(ctx, arguments, decode)
+	}
+	return pure[bool]{name: name, run: run, definition: function.Definition{
+		Summary: summary,
 		MarkdownDescription: "Returns true if a signature in either format matches one of the secrets, " +
-			"and its timestamp is within 5 minutes of `now`. A malformed secret is an error.",
+			"and its timestamp is within 5 minutes of `now`. A malformed secret is an error. " + note,
 		Parameters: []function.Parameter{
 			secretsParameter,
 			function.MapParameter{Name: "headers", ElementType: types.StringType, MarkdownDescription: "The request's headers, in any letter case."},
-			bodyParameter,
+			body,
 			function.StringParameter{Name: "now", MarkdownDescription: "The time to judge the timestamp by, in RFC 3339."},
 		},
 		Return: function.BoolReturn{},
 	}}
 }
 
-func verifySignature(ctx context.Context, arguments function.ArgumentsData) (bool, *function.FuncError) {
+func verifySignature(ctx context.Context, arguments function.ArgumentsData, decode bodyDecoder) (bool, *function.FuncError) {
 	var secrets types.List
 	var headers map[string]types.String
-	var body, now string
-	if err := arguments.Get(ctx, &secrets, &headers, &body, &now); err != nil {
+	var givenBody, now string
+	if err := arguments.Get(ctx, &secrets, &headers, &givenBody, &now); err != nil {
 		return false, err
+	}
+	body, decodeErr := decode(givenBody)
+	if decodeErr != nil {
+		return false, argumentError(2, decodeErr)
 	}
 	keyring, at, err := keyringAndTime(secrets, now, 3)
 	if err != nil {
@@ -131,7 +167,7 @@ func verifySignature(ctx context.Context, arguments function.ArgumentsData) (boo
 	for name, value := range headers {
 		header.Add(strings.TrimSpace(name), value.ValueString())
 	}
-	return keyring.Verify(header, []byte(body), at) == nil, nil
+	return keyring.Verify(header, body, at) == nil, nil
 }
 
 func keyringAndTime(secrets types.List, timeText string, timePosition int64) (*verify.Keyring, time.Time, *function.FuncError) {

@@ -14,9 +14,10 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-func factAttributes() map[string]schema.Attribute {
+func reportedAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
 		"id":          attribute.ComputedString("The webhook's id."),
 		"url":         attribute.ComputedString("Where deliveries go."),
@@ -28,19 +29,19 @@ func factAttributes() map[string]schema.Attribute {
 	}
 }
 
-type dataSource struct{ connection *providerdata.Data }
+type dataSource struct{ providerdata.ForDataSource }
 
 // NewDataSource returns the sursa_webhook data source.
-func NewDataSource(connection *providerdata.Data) datasource.DataSource {
-	return dataSource{connection}
+func NewDataSource() datasource.DataSource {
+	return &dataSource{}
 }
 
-func (dataSource) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
+func (*dataSource) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
 	resp.TypeName = typeName
 }
 
-func (dataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	attributes := factAttributes()
+func (*dataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	attributes := reportedAttributes()
 	attributes["id"] = schema.StringAttribute{
 		MarkdownDescription: "The webhook's id. Give either this or `url`.",
 		Optional:            true,
@@ -56,22 +57,31 @@ func (dataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *da
 	resp.Schema = schema.Schema{MarkdownDescription: "One webhook, found by id or URL, without its secret.", Attributes: attributes}
 }
 
-func (d dataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	var given facts
+func (d *dataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	var given reportedModel
 	diags := &resp.Diagnostics
 	diags.Append(req.Config.Get(ctx, &given)...)
-	client := d.connection.Client(diags)
+	client := d.Provider.Client(diags)
 	if diags.HasError() {
 		return
 	}
-	find, wanted := findByID, given.ID
-	if wanted.IsNull() {
-		find, wanted = findByURL, given.URL
+	var webhook sursa.Webhook
+	var err error
+	if given.ID.IsNull() {
+		webhook, err = client.FindByURL(ctx, given.URL.ValueString())
+	} else {
+		webhook, err = client.FindByID(ctx, given.ID.ValueString())
 	}
-	webhook, err := find(ctx, client, wanted.ValueString())
 	if err != nil {
 		diags.Append(diagnostic.Failure("Could not read the webhook", err))
 		return
 	}
-	diags.Append(resp.State.Set(ctx, factsOf(webhook))...)
+	// A plan that defers the read has promised the argument as it was given.
+	found := newReportedModel(webhook)
+	if given.ID.IsNull() {
+		found.URL = given.URL
+	} else {
+		found.ID = given.ID
+	}
+	diags.Append(resp.State.Set(ctx, found)...)
 }

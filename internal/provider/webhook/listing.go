@@ -1,10 +1,8 @@
 package webhook
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
@@ -27,7 +25,7 @@ const (
 	eventFilterDescription  = "Only webhooks that subscribe to this event type, or to one that matches a pattern such as `card.*`."
 )
 
-var statusFilter = argument.OneOf(sursa.StatusActive, sursa.StatusPaused, sursa.StatusDisabled)
+var statusFilter = argument.OneOf(sursa.WebhookStatuses...)
 
 // filter is shared by the sursa_webhooks data source and the list resource.
 type filter struct {
@@ -36,9 +34,9 @@ type filter struct {
 }
 
 // search returns the matching webhooks, oldest first so that a new one moves no other.
-func (f filter) search(ctx context.Context, connection *providerdata.Data, diags *diag.Diagnostics) []sursa.Webhook {
+func (f filter) search(ctx context.Context, provider *providerdata.Data, diags *diag.Diagnostics) []sursa.Webhook {
 	wanted := sursa.WebhookFilter{Status: statusFilter.Read("status", f.Status, diags), Event: argument.TypePattern.Read("event", f.Event, diags)}
-	client := connection.Client(diags)
+	client := provider.Client(diags)
 	if diags.HasError() {
 		return nil
 	}
@@ -46,55 +44,55 @@ func (f filter) search(ctx context.Context, connection *providerdata.Data, diags
 	if err != nil {
 		diags.Append(diagnostic.Failure("Could not list webhooks", err))
 	}
-	slices.SortFunc(found, func(a, b sursa.Webhook) int { return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.ID, b.ID)) })
-	return found
+	diagnostic.WarnOfUnknownStatuses(found.UnknownStatuses, diags)
+	return found.Rows
 }
 
-type listDataSource struct{ connection *providerdata.Data }
+type listDataSource struct{ providerdata.ForDataSource }
 
 // NewListDataSource returns the sursa_webhooks data source.
-func NewListDataSource(connection *providerdata.Data) datasource.DataSource {
-	return listDataSource{connection}
+func NewListDataSource() datasource.DataSource {
+	return &listDataSource{}
 }
 
-func (listDataSource) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
+func (*listDataSource) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
 	resp.TypeName = "sursa_webhooks"
 }
 
-func (listDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+func (*listDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema.MarkdownDescription = "The organisation's webhooks, without their secrets."
 	resp.Schema.Attributes = map[string]schema.Attribute{
 		"status":   attribute.Filter(statusFilterDescription, statusFilter),
 		"event":    attribute.Filter(eventFilterDescription, argument.TypePattern),
-		"webhooks": attribute.ComputedRows("The matching webhooks, oldest first.", factAttributes()),
+		"webhooks": attribute.ComputedRows("The matching webhooks, oldest first.", reportedAttributes()),
 	}
 }
 
-func (d listDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+func (d *listDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	var state struct {
 		filter
-		Webhooks []facts `tfsdk:"webhooks"`
+		Webhooks []reportedModel `tfsdk:"webhooks"`
 	}
 	diags := &resp.Diagnostics
 	diags.Append(req.Config.Get(ctx, &state)...)
-	state.Webhooks = lists.Map(state.search(ctx, d.connection, diags), factsOf)
+	state.Webhooks = lists.Map(state.search(ctx, d.Provider, diags), newReportedModel)
 	if !diags.HasError() {
 		diags.Append(resp.State.Set(ctx, state)...)
 	}
 }
 
-type listResource struct{ connection *providerdata.Data }
+type listResource struct{ providerdata.ForResource }
 
 // NewListResource returns the sursa_webhook list resource, which serves terraform query.
-func NewListResource(connection *providerdata.Data) list.ListResource {
-	return listResource{connection}
+func NewListResource() list.ListResource {
+	return &listResource{}
 }
 
-func (listResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+func (*listResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
 	resp.TypeName = typeName
 }
 
-func (listResource) ListResourceConfigSchema(_ context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse) {
+func (*listResource) ListResourceConfigSchema(_ context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse) {
 	resp.Schema.MarkdownDescription = "Finds webhooks for `terraform query`, oldest first, so that they can be imported in bulk."
 	resp.Schema.Attributes = map[string]listschema.Attribute{
 		"status": listschema.StringAttribute{MarkdownDescription: statusFilterDescription, Optional: true, Validators: statusFilter.Validators()},
@@ -102,10 +100,10 @@ func (listResource) ListResourceConfigSchema(_ context.Context, _ list.ListResou
 	}
 }
 
-func (l listResource) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
+func (l *listResource) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
 	var given filter
 	diags := req.Config.Get(ctx, &given)
-	found := given.search(ctx, l.connection, &diags)
+	found := given.search(ctx, l.Provider, &diags)
 	if diags.HasError() {
 		stream.Results = list.ListResultsStreamDiagnostics(diags)
 		return
@@ -115,12 +113,16 @@ func (l listResource) List(ctx context.Context, req list.ListRequest, stream *li
 			fmt.Sprintf("%d webhooks match, but the list block's limit is %d. Raise limit to get them all.", len(found), req.Limit))
 		found = found[:req.Limit]
 	}
+	if len(found) == 0 && len(diags) > 0 {
+		stream.Results = list.ListResultsStreamDiagnostics(diags)
+		return
+	}
 	stream.Results = func(yield func(list.ListResult) bool) {
 		for _, webhook := range found {
-			state, result := adopted(webhook), req.NewListResult(ctx)
-			result.DisplayName = sursa.HideURLCredentials(webhook.URL)
+			state, result := newImportedModel(webhook), req.NewListResult(ctx)
+			result.DisplayName = sursa.Printable(sursa.Host(webhook.URL) + " " + webhook.Description)
 			result.Diagnostics, diags = diags, nil
-			result.Diagnostics.Append(result.Identity.Set(ctx, identity{state.ID})...)
+			result.Diagnostics.Append(result.Identity.Set(ctx, identityModel{state.ID})...)
 			if req.IncludeResource {
 				result.Diagnostics.Append(result.Resource.Set(ctx, state)...)
 			}

@@ -1,20 +1,23 @@
 package webhook
 
 import (
-	"net/url"
+	"context"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/lists"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-// facts are what Sursa tells about a webhook. The data sources show just these.
-type facts struct {
+// reportedModel is what Sursa tells about a webhook. The data sources show just this.
+type reportedModel struct {
 	ID          types.String `tfsdk:"id"`
 	URL         types.String `tfsdk:"url"`
 	Events      types.Set    `tfsdk:"events"`
@@ -24,85 +27,94 @@ type facts struct {
 	CreatedAt   types.String `tfsdk:"created_at"`
 }
 
-type model struct {
-	facts
+type resourceModel struct {
+	reportedModel
 	StoreSecret      types.Bool   `tfsdk:"store_secret"`
 	ResumeWhenPaused types.Bool   `tfsdk:"resume_when_paused"`
 	AllowDuplicate   types.Bool   `tfsdk:"allow_duplicate"`
 	Secret           types.String `tfsdk:"secret"`
 }
 
-type identity struct {
+type identityModel struct {
 	ID types.String `tfsdk:"id"`
 }
 
-func factsOf(webhook sursa.Webhook) facts {
-	events := lists.Map(webhook.EventSet(), func(name string) attr.Value { return types.StringValue(name) })
-	return facts{
-		ID:          types.StringValue(string(webhook.ID)),
-		URL:         types.StringValue(webhook.URL),
-		Events:      types.SetValueMust(types.StringType, events),
-		Description: types.StringValue(webhook.Description),
-		Payload:     types.StringValue(webhook.Payload),
-		Status:      types.StringValue(webhook.Status),
-		CreatedAt:   attribute.Time(webhook.CreatedAt),
+func newReportedModel(webhook sursa.Webhook) reportedModel {
+	model := reportedModel{
+		ID:        types.StringValue(string(webhook.ID)),
+		Status:    types.StringValue(webhook.Status),
+		CreatedAt: attribute.Time(webhook.CreatedAt),
+	}
+	model.set(webhook.Settings, sursa.FieldURL, sursa.FieldEvents, sursa.FieldDescription, sursa.FieldPayload)
+	return model
+}
+
+// newImportedModel is the state of a webhook that was made elsewhere, with the schema's defaults.
+func newImportedModel(webhook sursa.Webhook) resourceModel {
+	return resourceModel{
+		reportedModel:    newReportedModel(webhook),
+		StoreSecret:      types.BoolValue(true),
+		ResumeWhenPaused: types.BoolValue(false),
+		AllowDuplicate:   types.BoolValue(false),
 	}
 }
 
-// adopted is the state of a webhook that was made elsewhere, with the schema's defaults.
-func adopted(webhook sursa.Webhook) model {
-	return model{
-		facts:       factsOf(webhook),
-		StoreSecret: types.BoolValue(true), ResumeWhenPaused: types.BoolValue(false), AllowDuplicate: types.BoolValue(false),
-	}
-}
-
-func (f facts) id() sursa.ID { return sursa.ID(f.ID.ValueString()) }
-
-// hostOf is all of a URL that diagnostics show. The rest may hold a token, and
-// Terraform does not tell a provider that a value is sensitive.
-func hostOf(webhookURL string) string {
-	parsed, err := url.Parse(strings.TrimSpace(webhookURL))
-	if err != nil {
-		return "an invalid URL"
-	}
-	return parsed.Host
-}
+func (m reportedModel) id() sursa.ID { return sursa.ID(m.ID.ValueString()) }
 
 // name identifies a webhook in a diagnostic.
-func (f facts) name() string {
-	where := hostOf(f.URL.ValueString())
-	if f.id() == "" {
-		return "for " + where
+func (m reportedModel) name() string {
+	host := sursa.Host(m.URL.ValueString())
+	if m.id() == "" {
+		return "for " + host
 	}
-	return f.ID.ValueString() + " (" + where + ")"
+	return m.ID.ValueString() + " (" + host + ")"
 }
 
-func (f facts) settings() sursa.Settings {
+func (m reportedModel) settings() sursa.Settings {
 	return sursa.Settings{
-		URL:         strings.TrimSpace(f.URL.ValueString()),
-		Description: f.Description.ValueString(),
-		Events:      argument.KnownStrings(f.Events.Elements()),
-		Payload:     argument.Keyword(f.Payload.ValueString()),
+		URL:         strings.TrimSpace(m.URL.ValueString()),
+		Description: m.Description.ValueString(),
+		Events:      argument.KnownStrings(m.Events.Elements()),
+		Payload:     argument.Keyword(m.Payload.ValueString()),
 	}
 }
 
-// blamable lists the attributes that an error from Sursa may point at.
-func (f facts) blamable() []string {
-	if hasCredentials(f.URL.ValueString()) {
-		return []string{"events", "description", "payload"}
+// set takes over some of the settings.
+func (m *reportedModel) set(settings sursa.Settings, fields ...sursa.Field) {
+	for _, field := range fields {
+		switch field {
+		case sursa.FieldURL:
+			m.URL = types.StringValue(settings.URL)
+		case sursa.FieldDescription:
+			m.Description = types.StringValue(settings.Description)
+		case sursa.FieldPayload:
+			m.Payload = types.StringValue(settings.Payload)
+		case sursa.FieldEvents:
+			events := lists.Map(settings.EventSet(), func(name string) attr.Value { return types.StringValue(name) })
+			m.Events = types.SetValueMust(types.StringType, events)
+		}
 	}
-	return []string{"events", "description", "payload", "url"}
 }
 
 // keepSpelling takes over the values that differ only in spelling, so that they cause no diff.
-func (f *facts) keepSpelling(prior facts) {
-	keepIfSame(&f.URL, prior.URL, sursa.CanonicalURL)
-	keepIfSame(&f.Payload, prior.Payload, argument.Keyword)
+func (m *reportedModel) keepSpelling(prior reportedModel) {
+	differences := m.settings().Differences(prior.settings())
+	if !m.URL.IsUnknown() && !slices.Contains(differences, sursa.FieldURL) {
+		m.URL = prior.URL
+	}
+	if !m.Payload.IsUnknown() && !slices.Contains(differences, sursa.FieldPayload) {
+		m.Payload = prior.Payload
+	}
 }
 
-func keepIfSame(value *types.String, prior types.String, normalise func(string) string) {
-	if !value.IsUnknown() && !value.Equal(prior) && normalise(value.ValueString()) == normalise(prior.ValueString()) {
-		*value = prior
-	}
+// claim completes the claim from private state with what the attributes hold.
+func (m reportedModel) claim(recorded sursa.Claim) sursa.Claim {
+	recorded.ID = m.id()
+	recorded.CreatedAt = argument.Time.Value(m.CreatedAt)
+	return recorded
+}
+
+// recordClaim saves the part of a claim that the attributes lack.
+func recordClaim(ctx context.Context, state private.State, claim sursa.Claim, diags *diag.Diagnostics) {
+	private.Claim.Set(ctx, state, sursa.Claim{Owner: claim.Owner, WrittenAt: claim.WrittenAt}, diags)
 }

@@ -2,112 +2,72 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"strings"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
+	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
-
-// secretRotatedAt is set when create had to get its secret from a rotation, which then does not outdate it.
-const secretRotatedAt private.Key[time.Time] = "secret_rotated_at"
 
 const howToGetASecret = "Sursa shows a secret only once. To get a new one, add a sursa_webhook_secret_rotation for this webhook " +
 	"and use its secret. The old one stays valid during the overlap."
 
-type webhookResource struct {
-	connection *providerdata.Data
-	guard      duplicateGuard
-}
+type webhookResource struct{ providerdata.ForResource }
 
 var (
+	_ resource.ResourceWithConfigure   = (*webhookResource)(nil)
 	_ resource.ResourceWithIdentity    = (*webhookResource)(nil)
 	_ resource.ResourceWithImportState = (*webhookResource)(nil)
 	_ resource.ResourceWithModifyPlan  = (*webhookResource)(nil)
+	_ resource.ResourceWithMoveState   = (*webhookResource)(nil)
 )
 
 // NewResource returns sursa_webhook.
-func NewResource(connection *providerdata.Data) resource.Resource {
-	return &webhookResource{connection: connection}
-}
-
-func (*webhookResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	if req.Plan.Raw.IsNull() {
-		return
-	}
-	var plan, state model
-	diags := &resp.Diagnostics
-	diags.Append(req.Plan.Get(ctx, &plan)...)
-	if !req.State.Raw.IsNull() {
-		diags.Append(req.State.Get(ctx, &state)...)
-		plan.keepSpelling(state.facts)
-		plan.ID, plan.CreatedAt, plan.Secret = state.ID, state.CreatedAt, state.Secret
-		plan.Status = plannedStatus(state.Status, plan.ResumeWhenPaused)
-	}
-	switch {
-	case plan.Secret.IsNull() || plan.StoreSecret.ValueBool():
-	case plan.StoreSecret.IsUnknown():
-		plan.Secret = types.StringUnknown()
-	default:
-		plan.Secret = types.StringNull()
-		if !state.Secret.IsNull() {
-			diags.AddWarning("This plan removes a webhook's secret from state",
-				"store_secret is false, so the secret of webhook "+state.name()+" is dropped. "+howToGetASecret)
-		}
-	}
-	diags.Append(resp.Plan.Set(ctx, plan)...)
-}
-
-func plannedStatus(status types.String, resumeWhenPaused types.Bool) types.String {
-	switch {
-	case status.ValueString() != sursa.StatusPaused:
-	case resumeWhenPaused.IsUnknown():
-		return types.StringUnknown()
-	case resumeWhenPaused.ValueBool():
-		return types.StringValue(sursa.StatusActive)
-	}
-	return status
-}
+func NewResource() resource.Resource { return &webhookResource{} }
 
 func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	var plan model
+	var plan resourceModel
 	diags := &resp.Diagnostics
 	diags.Append(req.Plan.Get(ctx, &plan)...)
-	client := r.connection.Client(diags)
+	client := r.Provider.Client(diags)
 	if diags.HasError() {
 		return
 	}
-	if !plan.AllowDuplicate.ValueBool() {
-		defer r.guard.lock(plan.settings())()
-		if diags.Append(refuseDuplicates(ctx, client, plan.facts)...); diags.HasError() {
-			return
-		}
-	}
-	made, err := client.CreateWebhook(ctx, plan.settings())
-	if err != nil {
-		diags.Append(diagnostic.Failure("Could not create the webhook "+plan.name(), err, plan.blamable()...))
+	client.StartIdentifying(ctx)
+	made := r.register(ctx, client, plan, diags)
+	if diags.HasError() {
 		return
 	}
 
 	// An error from here on would taint the webhook, and the next apply would destroy it.
-	told := factsOf(made.Webhook)
-	plan.ID, plan.Status, plan.CreatedAt, plan.Secret = told.ID, told.Status, told.CreatedAt, types.StringNull()
+	reported := newReportedModel(made.Webhook)
+	plan.ID, plan.Status, plan.CreatedAt = reported.ID, reported.Status, reported.CreatedAt
+	plan.Secret = types.StringNull()
 	if plan.StoreSecret.ValueBool() && made.Secret != "" {
 		plan.Secret = types.StringValue(made.Secret)
 	}
 	diags.Append(resp.State.Set(ctx, plan)...)
-	diags.Append(resp.Identity.Set(ctx, identity{plan.ID})...)
-	secretRotatedAt.Set(ctx, resp.Private, made.RotatedAt.Value, diags)
-	if made.Trouble != nil {
-		detail := diagnostic.Sentence(made.Trouble.Error())
+	diags.Append(resp.Identity.Set(ctx, identityModel{plan.ID})...)
+	secretIssuedAt.Set(ctx, resp.Private, made.RotatedAt.Value, diags)
+	recordClaim(ctx, resp.Private, sursa.Claim{Owner: client.Owner(ctx), WrittenAt: client.Now()}, diags)
+
+	echo := sursa.CompareEcho(sursa.Settings{}, plan.settings(), made.Settings, plan.settings().Differences(made.Settings))
+	serverSpelling.Set(ctx, resp.Private, spelling{}.with(made.Settings, echo.Respelled), diags)
+	warnOfRespelling(plan.name(), made.Settings, echo.Respelled, diags)
+	if len(echo.Ignored) > 0 {
+		diags.AddWarning("Sursa ignored a setting of a new webhook", ignoredDetail(plan.name(), made.Settings, echo.Ignored))
+	}
+	if made.Problem != nil {
+		detail := diagnostic.Sentence(made.Problem.Error())
 		if made.Secret == "" {
 			detail += "\n\nIts secret never arrived. " + howToGetASecret
 		}
@@ -116,84 +76,139 @@ func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest
 }
 
 func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	var state model
+	var state resourceModel
 	diags := &resp.Diagnostics
 	diags.Append(req.State.Get(ctx, &state)...)
-	diags.Append(resp.Identity.Set(ctx, identity{state.ID})...)
-	client := r.connection.RefreshClient(diags)
+	diags.Append(resp.Identity.Set(ctx, identityModel{state.ID})...)
+	claim := state.claim(private.Claim.Get(ctx, req.Private, diags))
+	spelt := serverSpelling.Get(ctx, req.Private, diags)
+	client := r.Provider.RefreshClient(diags)
 	if client == nil || diags.HasError() {
 		return
 	}
-	webhook, err := client.SharedWebhook(ctx, state.id())
+
+	expected := spelt.of(state.settings())
+	isUnchanged := func(live sursa.Webhook) bool {
+		return len(live.Differences(expected)) == 0 && live.Status == state.Status.ValueString()
+	}
+	live, owner, err := client.Refresh(ctx, claim, isUnchanged)
 	if errors.Is(err, sursa.ErrGone) {
 		resp.State.RemoveResource(ctx)
 		return
-	} else if err != nil {
+	}
+	if err != nil {
 		diags.Append(diagnostic.Failure("Could not read webhook "+state.name(), err))
 		return
 	}
+	if owner != claim.Owner {
+		claim.Owner = owner
+		recordClaim(ctx, resp.Private, claim, diags)
+	}
 
-	prior := state.facts
-	state.facts = factsOf(webhook)
-	state.ID = prior.ID
-	state.keepSpelling(prior)
-	keepIfSame(&state.Description, prior.Description, strings.TrimSpace)
-	if webhook.RotatedAfter(secretRotatedAt.Get(ctx, req.Private, diags)) {
-		state.Secret = types.StringNull()
+	if !isUnchanged(live) || state.CreatedAt.IsNull() {
+		drifted := live.Differences(expected)
+		state.set(live.Settings, drifted...)
+		state.Status = types.StringValue(live.Status)
+		state.CreatedAt = attribute.Time(cmp.Or(claim.CreatedAt, live.CreatedAt))
+		serverSpelling.Set(ctx, resp.Private, spelt.without(drifted), diags)
+		diags.Append(resp.State.Set(ctx, state)...)
 	}
 	warnOfStatus(state, diags)
-	diags.Append(resp.State.Set(ctx, state)...)
+	warnOnceOfOutdatedSecret(ctx, client, state, live, resp.Private, diags)
 }
 
-func warnOfStatus(state model, diags *diag.Diagnostics) {
-	switch status := state.Status.ValueString(); {
-	case status == sursa.StatusPaused && !state.ResumeWhenPaused.ValueBool():
+func warnOfStatus(state resourceModel, diags *diag.Diagnostics) {
+	status := state.Status.ValueString()
+	if status == sursa.StatusPaused && !state.ResumeWhenPaused.ValueBool() {
 		diags.AddWarning("Webhook "+state.name()+" is paused",
 			"Sursa pauses a webhook after ten failed attempts in a row, and queues its events meanwhile. "+
-				"Once the receiver works, apply with resume_when_paused = true, or invoke the sursa_webhook_resume action.")
-	case status == sursa.StatusDisabled:
+				"Once the receiver works, run `"+recovery.Program+" recover "+state.ID.ValueString()+"`, or apply with resume_when_paused = true.")
+	}
+	if status == sursa.StatusDisabled {
 		diags.AddWarning("Webhook "+state.name()+" is disabled",
 			"Sursa disables a webhook whose receiver answers 410, and delivers nothing more to it. "+
 				"Remove it from the configuration, or fix the receiver and apply with -replace, which gives it a new id and secret.")
 	}
 }
 
-// Update saves the planned values, not Sursa's reply: the status may have moved since the plan.
+// Update saves the planned status, not Sursa's: that may have moved since the plan.
 func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	var plan, state model
+	var plan, state resourceModel
 	diags := &resp.Diagnostics
 	diags.Append(req.Plan.Get(ctx, &plan)...)
 	diags.Append(req.State.Get(ctx, &state)...)
-	diags.Append(resp.Identity.Set(ctx, identity{state.ID})...)
-	client := r.connection.Client(diags)
+	diags.Append(resp.Identity.Set(ctx, identityModel{state.ID})...)
+	claim := state.claim(private.Claim.Get(ctx, req.Private, diags))
+	spelt := serverSpelling.Get(ctx, req.Private, diags)
+	client := r.Provider.Client(diags)
 	if diags.HasError() {
 		return
 	}
-	if err := client.UpdateWebhook(ctx, state.id(), state.settings(), plan.settings()); err != nil {
-		diags.Append(diagnostic.Failure("Could not update webhook "+state.name(), err, plan.blamable()...))
+	summary := "Could not update webhook " + state.name()
+	if err := client.Confirm(ctx, claim); err != nil {
+		diags.Append(diagnostic.Failure(summary, err))
 		return
 	}
-	// After the update, so that the queued events go to a corrected URL.
-	if !plan.Status.Equal(state.Status) {
-		if _, err := client.ResumeIfPaused(ctx, state.id()); errors.Is(err, sursa.ErrDisabled) {
-			diags.AddWarning("Webhook "+plan.name()+" was not resumed", diagnostic.Sentence(err.Error()))
-		} else if err != nil {
-			diags.Append(diagnostic.Failure("Could not resume webhook "+plan.name(), err))
-			plan.Status = state.Status
-		}
+	changed := state.settings().Differences(plan.settings())
+	before := spelt.of(state.settings())
+	stored, err := client.UpdateWebhook(ctx, state.id(), before, before.With(plan.settings(), changed...))
+	if err != nil {
+		diags.Append(diagnostic.Failure(summary, err, quotableAttributes...))
+		return
 	}
+
+	echo := sursa.CompareEcho(before, plan.settings(), stored, changed)
+	serverSpelling.Set(ctx, resp.Private, spelt.without(changed).with(stored, echo.Respelled), diags)
+	warnOfRespelling(plan.name(), stored, echo.Respelled, diags)
+	if len(echo.Ignored) > 0 {
+		diags.AddError(summary, ignoredDetail(state.name(), stored, echo.Ignored))
+		plan.set(stored, echo.Ignored...)
+		plan.Status = state.Status
+	}
+	// After the update, so that the queued events go to a corrected URL.
+	if !plan.Status.Equal(state.Status) && !resume(ctx, client, plan, diags) {
+		plan.Status = state.Status
+	}
+	claim.WrittenAt = client.Now()
+	recordClaim(ctx, resp.Private, claim, diags)
 	diags.Append(resp.State.Set(ctx, plan)...)
 }
 
+// resume returns false if the next apply should try again.
+func resume(ctx context.Context, client *sursa.Client, plan resourceModel, diags *diag.Diagnostics) bool {
+	_, err := client.ResumeIfPaused(ctx, plan.id())
+	if errors.Is(err, sursa.ErrDisabled) {
+		diags.AddWarning("Webhook "+plan.name()+" was not resumed", diagnostic.Sentence(err.Error()))
+		return true
+	}
+	if err != nil {
+		diags.Append(diagnostic.Failure("Could not resume webhook "+plan.name(), err))
+	}
+	return err == nil
+}
+
 func (r *webhookResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	var state model
+	var state resourceModel
 	diags := &resp.Diagnostics
 	diags.Append(req.State.Get(ctx, &state)...)
-	client := r.connection.Client(diags)
+	claim := state.claim(private.Claim.Get(ctx, req.Private, diags))
+	client := r.Provider.Client(diags)
 	if diags.HasError() {
 		return
 	}
-	if err := client.DeleteWebhook(ctx, state.id()); err != nil {
-		diags.Append(diagnostic.Failure("Could not delete webhook "+state.name(), err))
+	summary := "Could not delete webhook " + state.name()
+	err := client.Confirm(ctx, claim)
+	if errors.Is(err, sursa.ErrGone) {
+		return
 	}
+	if err != nil {
+		diags.Append(diagnostic.Failure(summary, err))
+		return
+	}
+	losses := countLosses(ctx, client, state)
+	if err := client.DeleteWebhook(ctx, state.id()); err != nil {
+		diags.Append(diagnostic.Failure(summary, err))
+		return
+	}
+	diags.Append(losses...)
 }

@@ -66,26 +66,26 @@ func (*webhookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			Default:             stringdefault.StaticString("full"),
 			Validators:          argument.OneOf("full", "thin").Validators(),
 		},
-		"store_secret": flag(true, "Whether `secret` is kept in state. Defaults to `true`. "+
+		"store_secret": optionalBool(true, "Whether `secret` is kept in state. Defaults to `true`. "+
 			"Set it to `false` when a `sursa_webhook_secret_rotation` with `age_recipients` supplies the secret."),
-		"resume_when_paused": flag(false, "Whether apply resumes the webhook when Sursa has paused it. "+
+		"resume_when_paused": optionalBool(false, "Whether apply resumes the webhook when Sursa has paused it. "+
 			"Defaults to `false`, which only warns. A disabled webhook is never resumed."),
-		"allow_duplicate": flag(false, "Whether to create the webhook although one with the same URL, events and payload exists, "+
+		"allow_duplicate": optionalBool(false, "Whether to create the webhook although one with the same URL, events and payload exists, "+
 			"as a killed apply leaves behind. Defaults to `false`. "+
-			"Replacing a webhook under `create_before_destroy`, set on it or on anything that depends on it, needs `true`."),
+			"Replacing a webhook that is not disabled under `create_before_destroy`, set on it or on anything that depends on it, needs `true`."),
 		"id":         schema.StringAttribute{MarkdownDescription: "The webhook's id.", Computed: true},
 		"status":     schema.StringAttribute{MarkdownDescription: statusDescription, Computed: true},
 		"created_at": schema.StringAttribute{MarkdownDescription: createdAtDescription, Computed: true},
 		"secret": schema.StringAttribute{
-			MarkdownDescription: "The signing secret from registration, while it is the current one. " +
-				"Null after import, and from the first refresh that sees a rotation.",
+			MarkdownDescription: "The signing secret from registration. Null after import. " +
+				"It keeps its value after a rotation, although it stops signing, so use the `secret` of a rotation resource if there is one.",
 			Computed:  true,
 			Sensitive: true,
 		},
 	}
 }
 
-func flag(byDefault bool, description string) schema.BoolAttribute {
+func optionalBool(byDefault bool, description string) schema.BoolAttribute {
 	return schema.BoolAttribute{MarkdownDescription: description, Optional: true, Computed: true, Default: booldefault.StaticBool(byDefault)}
 }
 
@@ -102,9 +102,9 @@ func parseEventName(name string) (string, error) {
 	return name, nil
 }
 
-// hasCredentials tells whether a URL may hold a token. Errors then point at no attribute,
-// because Terraform would print the attribute's line.
-func hasCredentials(webhookURL string) bool { return strings.ContainsAny(webhookURL, "@?") }
+// quotableAttributes are those that an error may point at, which makes Terraform print their line.
+// The url is not among them, since any part of it may hold a token.
+var quotableAttributes = []string{"events", "description", "payload"}
 
 type urlValidator struct{ argument.Undescribed }
 
@@ -112,11 +112,7 @@ func (urlValidator) ValidateString(_ context.Context, req validator.StringReques
 	if req.ConfigValue.IsNull() || req.ConfigValue.IsUnknown() {
 		return
 	}
-	switch err := sursa.CheckWebhookURL(req.ConfigValue.ValueString()); {
-	case err == nil:
-	case hasCredentials(req.ConfigValue.ValueString()):
+	if err := sursa.CheckWebhookURL(req.ConfigValue.ValueString()); err != nil {
 		resp.Diagnostics.AddError("Invalid url", "The url is refused: "+err.Error()+".")
-	default:
-		resp.Diagnostics.AddAttributeError(req.Path, "Invalid url", "The url is refused: "+err.Error()+".")
 	}
 }

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/sursa/terraform-provider-sursa/internal/conformance"
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
+	"github.com/sursa/terraform-provider-sursa/internal/recovery"
+	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+)
+
+func (a *App) conformanceCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "conformance",
+		Usage: "check the provider's assumptions about Sursa's API",
+		Description: "Runs one check per assumption, against a sandbox unless -live is given. It changes only webhooks\n" +
+			"that it creates, and deletes them. Exits 2 if an assumption is broken.\n\n" +
+			example("conformance -live -receiver https://hooks.example.com/conformance"),
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "live", Usage: "run against SURSA_ENDPOINT, or else the real service"},
+			&cli.StringFlag{Name: "receiver", Usage: "with -live: an https `URL` of yours that may get your organisation's card events"},
+			&cli.StringFlag{Name: "wait", Value: "2m", Usage: "with -live: the `SPAN` to wait for a real delivery"},
+		},
+		Action: a.conformance,
+	}
+}
+
+func (a *App) conformance(ctx context.Context, command *cli.Command) error {
+	target, err := a.conformanceTarget(command)
+	if err != nil {
+		return err
+	}
+	defer target.Close()
+	results := conformance.Run(ctx, target, func(name string) { a.progressf("Checking %s", name) })
+	a.endProgress()
+
+	table := tabwriter.NewWriter(a.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "ASSUMPTION\tRESULT\tNOTE")
+	var verdict error
+	for _, result := range results {
+		fmt.Fprintf(table, "%s\t%s\t%s\n", result.Name, result.Verdict, sursa.Printable(result.Note))
+		if result.Verdict == conformance.Broken {
+			verdict = &recovery.BadAnswer{Problem: "some assumptions are broken"}
+		}
+	}
+	return cmp.Or(table.Flush(), ctx.Err(), verdict)
+}
+
+func (a *App) conformanceTarget(command *cli.Command) (conformance.Target, error) {
+	wait, err := parseFlag(command, "wait", duration.Parse)
+	if err := cmp.Or(noArguments(command), err); err != nil {
+		return conformance.Target{}, err
+	}
+	receiver := strings.TrimSpace(command.String("receiver"))
+	if !command.Bool("live") {
+		if receiver != "" {
+			return conformance.Target{}, errors.New("-receiver needs -live")
+		}
+		a.printf("Checking the sandbox, which says nothing about the real service.")
+		return conformance.SandboxTarget(sandbox.Options{}), nil
+	}
+	if err := sursa.CheckWebhookURL(receiver); err != nil {
+		return conformance.Target{}, fmt.Errorf("-live needs -receiver, a URL of your own: %w", err)
+	}
+	endpoint, apiKey, err := a.apiSettings()
+	if err != nil {
+		return conformance.Target{}, err
+	}
+	a.printf("Checking %s", endpoint)
+	return conformance.Target{
+		Endpoint: endpoint, APIKey: apiKey, Receiver: receiver, DeliveryWait: wait, Clock: a.Clock,
+		CauseEvent: func() { a.notef("Publish or update a card within %s, so that there is a delivery to look at.", wait) },
+	}, nil
+}

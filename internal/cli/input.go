@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/sursa/terraform-provider-sursa/internal/recovery"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/verify"
+)
+
+const (
+	secretVariable = "SURSA_WEBHOOK_SECRET"
+
+	maxSecretFileBytes = 64 << 10
+	maxRequestBytes    = 16 << 20
+)
+
+func (a *App) apiSettings() (endpoint, apiKey string, err error) {
+	endpoint, err = sursa.ParseEndpoint(cmp.Or(strings.TrimSpace(a.Getenv("SURSA_ENDPOINT")), sursa.DefaultEndpoint))
+	if err != nil {
+		return "", "", fmt.Errorf("SURSA_ENDPOINT: %w", err)
+	}
+	apiKey, err = sursa.ParseAPIKey(a.Getenv("SURSA_API_KEY"))
+	if err != nil {
+		return "", "", fmt.Errorf("SURSA_API_KEY: %w", err)
+	}
+	if apiKey == "" {
+		return "", "", errors.New("set SURSA_API_KEY to a key with the admin role and the webhooks:manage scope")
+	}
+	return endpoint, apiKey, nil
+}
+
+func (a *App) client() (*sursa.Client, error) {
+	endpoint, apiKey, err := a.apiSettings()
+	if err != nil {
+		return nil, err
+	}
+	return sursa.New(sursa.Config{
+		Endpoint: endpoint, APIKey: apiKey, UserAgent: recovery.Program + "/" + a.Version,
+		MaxRetries: sursa.DefaultMaxRetries, Timeout: sursa.DefaultTimeout, Clock: a.Clock,
+	}), nil
+}
+
+// parseFlag returns the zero value for a flag that is neither given nor has a default. Flags are read
+// here and not by the library, whose errors would quote a URL with its token.
+func parseFlag[T any](command *cli.Command, name string, parse func(string) (T, error)) (T, error) {
+	var value T
+	if !command.IsSet(name) && command.String(name) == "" {
+		return value, nil
+	}
+	value, err := parse(command.String(name))
+	if err != nil {
+		return value, fmt.Errorf("-%s: %w", name, err)
+	}
+	return value, nil
+}
+
+const momentFormat = "an RFC 3339 time, a date, or a span before now such as 72h or 3d"
+
+func noArguments(command *cli.Command) error {
+	if command.Args().Present() {
+		return fmt.Errorf("unexpected argument: %s takes only flags, and -help lists them", command.Name)
+	}
+	return nil
+}
+
+// checkNames refuses a malformed WEBHOOK before anything is sent.
+func checkNames(names ...string) error {
+	for _, name := range names {
+		_, err := sursa.ParseID(name)
+		if sursa.LooksLikeURL(name) {
+			err = sursa.CheckWebhookURL(name)
+		}
+		if err != nil {
+			return fmt.Errorf("a webhook is named by its id or its URL: %w", err)
+		}
+	}
+	return nil
+}
+
+func secretFileFlag() cli.Flag {
+	return &cli.StringFlag{Name: "secret-file", Usage: "read the signing secret, or several, from this `FILE` of up to 64 KiB instead of " + secretVariable}
+}
+
+var errNoSecret = errors.New("put the signing secret in " + secretVariable + ", or give -secret-file")
+
+// secrets returns the signing secrets as Sursa spells them. Its errors never quote one.
+func (a *App) secrets(command *cli.Command) ([]string, error) {
+	source, text := secretVariable, a.Getenv(secretVariable)
+	if command.IsSet("secret-file") {
+		if strings.Contains(command.String("secret-file"), "whsec_") {
+			return nil, errors.New("-secret-file takes the name of a file, not the secret itself")
+		}
+		content, err := a.readText(command.String("secret-file"), maxSecretFileBytes)
+		if err != nil {
+			return nil, fmt.Errorf("-secret-file: %w", err)
+		}
+		source, text = "-secret-file", string(content)
+	} else if strings.TrimSpace(text) == "" {
+		return nil, errNoSecret
+	}
+	words := strings.Fields(text)
+	if len(words) == 0 {
+		return nil, fmt.Errorf("%s holds no secret", source)
+	}
+	secrets := make([]string, len(words))
+	for i, word := range words {
+		var err error
+		secrets[i], err = verify.IssuedSecret(strings.Trim(word, `"'`)) // terraform output quotes it without -raw
+		if err != nil {
+			return nil, fmt.Errorf("%s, word %d of %d: %w", source, i+1, len(words), err)
+		}
+	}
+	return secrets, nil
+}
+
+// readBytes reads a file, or standard input for "-".
+func (a *App) readBytes(name string, limit int64) ([]byte, error) {
+	from := a.Stdin
+	if name != "-" {
+		file, err := os.Open(name)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		from = file
+	}
+	content, err := io.ReadAll(io.LimitReader(from, limit+1))
+	if err == nil && int64(len(content)) > limit {
+		return nil, fmt.Errorf("%s is larger than the limit of %d KiB", name, limit>>10)
+	}
+	return content, err
+}
+
+// readText follows a byte-order mark, and otherwise leaves every byte as it is.
+func (a *App) readText(name string, limit int64) ([]byte, error) {
+	content, err := a.readBytes(name, limit)
+	if err != nil {
+		return nil, err
+	}
+	content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	return content, err
+}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+)
+
+// How often progress is shown.
+const (
+	terminalInterval = 100 * time.Millisecond
+	plainInterval    = 2 * time.Second
+)
+
+// progressLine is rewritten in place on a terminal. Elsewhere it is a plain line now and then.
+type progressLine struct {
+	mu      sync.Mutex
+	shownAt time.Time
+	isOpen  bool
+}
+
+// printf writes a line of a command's result. Any part of it may come from a server, so control characters go.
+func (a *App) printf(format string, args ...any) { a.writeLine(a.Stdout, fmt.Sprintf(format, args...)) }
+
+// notef writes a line about the work, which is not part of the result.
+func (a *App) notef(format string, args ...any) { a.writeLine(a.Stderr, fmt.Sprintf(format, args...)) }
+
+func (a *App) writeLine(to io.Writer, line string) {
+	a.endProgress()
+	a.progress.mu.Lock()
+	defer a.progress.mu.Unlock()
+	fmt.Fprintln(to, withoutControls(line))
+}
+
+func withoutControls(line string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsGraphic(r) {
+			return r
+		}
+		return ' '
+	}, line)
+}
+
+// progressf stays silent for work that is over quickly.
+func (a *App) progressf(format string, args ...any) {
+	p, now := &a.progress, a.Clock.Now()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	interval := plainInterval
+	if a.IsTerminal {
+		interval = terminalInterval
+	}
+	if p.shownAt.IsZero() {
+		p.shownAt = now
+	}
+	if now.Sub(p.shownAt) < interval {
+		return
+	}
+	p.shownAt, p.isOpen = now, a.IsTerminal
+	line := withoutControls(fmt.Sprintf(format, args...))
+	if a.IsTerminal {
+		fmt.Fprint(a.Stderr, eraseLine+line)
+	} else {
+		fmt.Fprintln(a.Stderr, line)
+	}
+}
+
+const eraseLine = "\r\x1b[K"
+
+func (a *App) endProgress() {
+	a.progress.mu.Lock()
+	defer a.progress.mu.Unlock()
+	if a.progress.isOpen {
+		fmt.Fprint(a.Stderr, eraseLine)
+		a.progress.isOpen = false
+	}
+}
+
+func timeText(at time.Time) string {
+	if at.IsZero() {
+		return "-"
+	}
+	return at.UTC().Format(time.RFC3339)
+}

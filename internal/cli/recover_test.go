@@ -1,0 +1,87 @@
+package cli_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	acc "github.com/sursa/terraform-provider-sursa/internal/acctest"
+	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
+)
+
+// cards returns the events that the receiver accepted, without the test events.
+func (term *terminal) cards() (ids []string) {
+	for i, body := range term.Receiver.Bodies() {
+		if !strings.Contains(body, `"test":true`) {
+			ids = append(ids, term.Receiver.Events()[i])
+		}
+	}
+	return ids
+}
+
+func TestRecoverStopsWhileTheReceiverFailsAndIsHarmlessTwice(t *testing.T) {
+	for _, variations := range []string{"", "lagging-reads,empty-pages"} {
+		t.Run(variations, func(t *testing.T) {
+			term := newTerminal(t, acc.Playing(variations)).withWebhook()
+			exhausted, queued := term.Pause()
+			term.Advance(10 * acc.Day) // longer than status looks back
+			term.Register("https://fine.example.com/")
+
+			output := term.run(0, "recover", "-all", "-dry-run")
+			assert.Contains(t, output, "Would resume")
+			assert.Contains(t, output, "Would redeliver card.published "+exhausted)
+			assert.Zero(t, acc.Writes(term.Requests()))
+
+			term.Receiver.Answer(http.StatusBadGateway)
+			assert.Contains(t, term.run(2, "test", acc.HookURL), "answered 502")
+			assert.Contains(t, term.run(2, "recover", "-all"), "Webhook 1001 is not recovered: The receiver answered 502")
+			assert.Equal(t, 2, acc.Writes(term.Requests()), "two test events")
+
+			term.Receiver.Answer(0)
+			assert.Contains(t, term.run(0, "recover", "-all"), "2 of 2 deliveries arrived")
+			term.Advance(sandbox.ReplicaLag)
+			assert.Contains(t, term.run(0, "recover", "1001"), "No delivery is queued or exhausted")
+			assert.Contains(t, term.run(0, "recover", "-all"), "Every webhook is healthy")
+			assert.Equal(t, []string{queued, exhausted}, term.cards())
+		})
+	}
+}
+
+func TestRecoverDoesNotWaitForARetryThatIsHoursAway(t *testing.T) {
+	term := newTerminal(t).withWebhook()
+	term.Receiver.Answer(http.StatusServiceUnavailable)
+	missed := []string{term.PublishCard(), term.PublishCard()}
+	term.Advance(acc.Day)
+	term.Receiver.Answer(0)
+	term.run(0, "recover", "1001")
+	assert.Equal(t, missed, term.cards())
+}
+
+func TestRecoverSaysWhenTheReceiverFailsAgainOrNothingMoves(t *testing.T) {
+	term := newTerminal(t).withWebhook()
+	term.Pause()
+	term.Inject(sandbox.ResumeWebhook, 1, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { w.WriteHeader(http.StatusAccepted) })
+	assert.Contains(t, term.run(2, "recover", "1001"), "0 of 2 deliveries arrived, and then none for 1m0s")
+
+	term.Inject(sandbox.ResumeWebhook, 1, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		term.Receiver.Answer(http.StatusInternalServerError)
+		next.ServeHTTP(w, r)
+	})
+	assert.Contains(t, term.run(2, "recover", "1001"), "the receiver answered 500")
+
+	term.Receiver.Answer(0)
+	term.Inject(sandbox.TestWebhook, 1, sandbox.Hang)
+	interrupted := term.start("recover", "1001")
+	interrupted.interrupt()
+	interrupted.await("Interrupted")
+	assert.Equal(t, 1, <-interrupted.exitCode)
+}
+
+func TestRecoverPointsADisabledWebhookToReplay(t *testing.T) {
+	term := newTerminal(t).withWebhook()
+	term.Disable()
+	assert.Regexp(t, `is disabled.*replay -since 20\S+ -webhook 1001 -to URL`, term.run(2, "recover", "1001"))
+	assert.Zero(t, acc.Writes(term.Requests()))
+}

@@ -1,0 +1,59 @@
+package conformance
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+)
+
+// outage is longer than the nine attempts of one delivery and the first of the next.
+const outage = 5 * 24 * time.Hour
+
+// createFailing makes a webhook whose receiver answers with a status, and two events for it.
+// Against the real service that would take days of lost events, so there it gives the verdict unchecked.
+func (p *probe) createFailing(status int, note string) (path string) {
+	if p.sandbox == nil {
+		p.conclude(Unchecked, "%s", note)
+		return ""
+	}
+	_, path = p.tryCreate(fmt.Sprint("https://hooks.example.com/", status), "")
+	p.CauseEvent()
+	p.CauseEvent()
+	return path
+}
+
+func (p *probe) expectStatus(path, when, want string) {
+	p.expect(p.succeed("GET", path, "").text("status") == want, "%s, the status is not %s", when, want)
+}
+
+func checkWebhookStatus(p *probe) {
+	_, path := p.create()
+	p.expectStatus(path, "at first", "active")
+
+	const note = "a new webhook is active; pausing or disabling one takes a receiver that fails for days"
+	path = p.createFailing(http.StatusInternalServerError, note)
+	p.wait(outage)
+	p.expectStatus(path, "after ten failed attempts", "paused")
+	p.expectStatus(p.createFailing(http.StatusGone, note), "after a 410", "disabled")
+}
+
+func checkDeliveryStatus(p *probe) {
+	path := p.createFailing(http.StatusInternalServerError, "it takes a receiver that fails for days; delivery-object checks the names that it meets")
+	statuses := func() (found []string) {
+		rows, _ := p.readPage(path+"/deliveries?limit=200", "")
+		for _, delivery := range rows {
+			found = append(found, delivery.text("status"))
+		}
+		return found
+	}
+	p.expect(slices.Equal(statuses(), []string{"pending", "retrying"}), "a failed delivery and the one behind it are not retrying and pending")
+	p.wait(outage)
+	p.expect(slices.Contains(statuses(), "exhausted"), "after nine failed attempts, a delivery is not exhausted")
+}
+
+func checkDisabled(p *probe) {
+	path := p.createFailing(http.StatusGone, "it takes a receiver that answers 410")
+	p.send("POST", path+"/resume", "{}", "")
+	p.expectStatus(path, "after resuming a disabled webhook", "disabled")
+}

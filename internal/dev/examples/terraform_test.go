@@ -1,0 +1,168 @@
+package examples
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
+	"github.com/hashicorp/terraform-plugin-testing/knownvalue"
+	"github.com/hashicorp/terraform-plugin-testing/statecheck"
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	acc "github.com/sursa/terraform-provider-sursa/internal/acctest"
+	"github.com/sursa/terraform-provider-sursa/internal/dev/driver"
+	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
+)
+
+func TestMain(m *testing.M) { acc.Main(m) }
+
+const rotationExample = "resources/sursa_webhook_secret_rotation/resource.tf"
+
+func TestEveryExampleValidates(t *testing.T) {
+	t.Parallel()
+	markers := map[string]acc.Feature{
+		`action "`: acc.Actions, "ephemeral": acc.WriteOnly, "provider::": acc.Functions, "identity = {": acc.Identities,
+	}
+	require.NoError(t, fs.WalkDir(os.DirFS(driver.InRepository("examples")), ".", func(name string, _ fs.DirEntry, err error) error {
+		// A move validates only with its source in state, which has a test of its own.
+		if err != nil || filepath.Ext(name) != ".tf" || filepath.Base(name) == "from-restapi.tf" {
+			return err
+		}
+		t.Run(name, func(t *testing.T) {
+			hcl := acc.Example(t, name)
+			for marker, feature := range markers {
+				if strings.Contains(hcl, marker) {
+					acc.Needs(t, feature)
+				}
+			}
+			// A fragment builds on the example that declares what it refers to.
+			if strings.Contains(hcl, ".search") && !strings.Contains(hcl, `resource "sursa_webhook" "search"`) {
+				hcl += acc.Example(t, rotationExample)
+			}
+			acc.NewProject(t).Config(hcl).Do("validate")
+		})
+		return nil
+	}))
+}
+
+func TestReadmeConfiguration(t *testing.T) {
+	p := acc.NewProject(t)
+	readme := regexp.MustCompile("(?s)```hcl\n(.*?)```").FindStringSubmatch(acc.Example(t, "../README.md"))[1]
+	printed := p.Config(readme).Apply() + p.PlanIsEmpty()
+	assert.Equal(t, p.Webhook().Secrets[0], p.Receiver.Held())
+	p.Advance(91 * acc.Day)
+	printed += p.Apply() + p.PlanIsEmpty() + p.Destroy()
+	assert.NotContains(t, printed, "Warning")
+}
+
+func TestRotationAndLeakGuides(t *testing.T) {
+	w := acc.NewWorld(t)
+	rotation := acc.Example(t, rotationExample)
+	var stopTraffic func()
+	var leaked string
+	w.Run([]resource.TestStep{
+		{Config: rotation},
+		{
+			PreConfig: func() {
+				w.Advance(91 * acc.Day)
+				stopTraffic = w.Traffic()
+			},
+			Config: rotation,
+			ConfigStateChecks: w.Then(func(acc.State) {
+				stopTraffic()
+				require.Equal(t, 2, w.Webhook().Rotations)
+			}),
+		},
+		{Config: rotation + acc.Example(t, "resources/sursa_webhook_secret_revocation/resource.tf"), PostApplyFunc: func() {
+			leaked = w.Receiver.Held()
+			require.Equal(t, []string{leaked}, w.Webhook().Secrets)
+		}},
+		{Config: rotation},
+		{PreConfig: func() { stopTraffic = w.Traffic() }, Config: acc.Example(t, "guides/leak/main.tf"), ConfigStateChecks: w.Then(func(acc.State) {
+			stopTraffic()
+			assert.Equal(t, []string{w.Receiver.Held()}, w.Webhook().Secrets)
+			assert.False(t, w.Verifies(leaked))
+		})},
+	})
+}
+
+// terraform-plugin-testing cannot read a state with for_each.
+func TestAFleetsScheduleIsSpread(t *testing.T) {
+	p := acc.NewProject(t)
+	p.Config(acc.Example(t, "guides/rotation/fleet.tf")).Apply()
+	dayOf := func(name string) string {
+		return p.State().Text(`sursa_webhook_secret_rotation.fleet["`+name+`"]`, "next_rotation_at")[:len(time.DateOnly)]
+	}
+	assert.NotEqual(t, dayOf("search"), dayOf("audit"))
+}
+
+func TestAdoptionGuide(t *testing.T) {
+	acc.Needs(t, acc.WriteOnly)
+	p := acc.NewProject(t)
+	p.Register(acc.HookURL)
+	before := p.Webhook()
+	p.Config(acc.Example(t, "guides/importing/adopt.tf")).Apply("-var=search_secret=" + before.Secrets[0])
+	assert.Equal(t, before, p.Webhook())
+	assert.Equal(t, before.Secrets[0], p.State().Text("sursa_webhook_secret_rotation.search", "secret"))
+}
+
+func TestImportGuideForOlderCLIs(t *testing.T) {
+	p := acc.NewProject(t, acc.Playing("string-ids"))
+	for i := range 3 {
+		p.Register(fmt.Sprint(acc.HookURL, i))
+	}
+	p.Config(acc.Example(t, "guides/importing/inventory.tf")).Apply()
+	imports, err := p.CLI.Run(t.Context(), "output", "-raw", "imports")
+	require.NoError(t, err)
+	p.Config(imports).Do("plan", "-generate-config-out=generated.tf")
+	assert.Contains(t, p.Apply(), "3 imported, 0 added, 0 changed, 0 destroyed")
+}
+
+func TestStandardSecretSuitsTheStandardWebhooksLibrary(t *testing.T) {
+	w := acc.NewWorld(t)
+	config, _, _ := strings.Cut(acc.Example(t, rotationExample), "# Wherever")
+	for _, function := range []string{"standard_secret", "verify_signature", "verify_signature_base64"} {
+		config += acc.Example(t, "functions/"+function+"/function.tf")
+	}
+	w.Run([]resource.TestStep{{Config: config, ConfigStateChecks: w.Then(func(acc.State) {
+		_, err := standardwebhooks.NewWebhook(w.Webhook().Secrets[0])
+		require.Error(t, err, "the library refuses Sursa's spelling")
+		_, err = standardwebhooks.NewWebhook(w.Receiver.Held())
+		require.NoError(t, err)
+		assert.True(t, w.Verifies(w.Receiver.Held()))
+	},
+		statecheck.ExpectKnownOutputValue("is_genuine", knownvalue.Bool(true)),
+		statecheck.ExpectKnownOutputValue("are_bytes_genuine", knownvalue.Bool(true)),
+	)}}, acc.Functions)
+}
+
+func TestExampleModulePassesItsTerraformTest(t *testing.T) {
+	acc.Needs(t, acc.TestCommand)
+	p := acc.NewBuiltProject(t)
+	p.Write("rotation.tftest.hcl", acc.Example(t, "modules/rotating-webhook/rotation.tftest.hcl"))
+	assert.Contains(t, p.Config(acc.Example(t, "modules/rotating-webhook/main.tf")).Do("test"), "2 passed, 0 failed")
+	assert.Equal(t, 2, p.Requests()[sandbox.RotateSecret])
+	assert.Empty(t, p.Webhooks())
+}
+
+func TestMockDefaultsPassTheValidators(t *testing.T) {
+	acc.Needs(t, acc.MockProviders)
+	p := acc.NewBuiltProject(t)
+	require.NoError(t, os.Mkdir(filepath.Join(p.CLI.Dir, "mocks"), 0o700))
+	p.Write("mocked.tftest.hcl", acc.Example(t, "mocks/mocked.tftest.hcl"))
+	p.Write("mocks/sursa.tfmock.hcl", "")
+	p.Config(acc.Example(t, "guides/leak/main.tf") + acc.Example(t, "functions/standard_secret/function.tf"))
+	assert.Contains(t, p.Fails("test"), "Error", "the random values do not do")
+
+	p.Write("mocks/sursa.tfmock.hcl", acc.Example(t, "mocks/sursa.tfmock.hcl"))
+	assert.Contains(t, p.Do("test"), "1 passed, 0 failed")
+	assert.Empty(t, p.Requests())
+}

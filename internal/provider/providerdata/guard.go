@@ -1,0 +1,77 @@
+package providerdata
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+)
+
+// DuplicateGuard finds the twins of a webhook: others that send the same deliveries to the same place.
+type DuplicateGuard struct {
+	mu    sync.Mutex
+	turns map[string]*sync.Mutex
+}
+
+// Lock makes identical creates take turns, so that the later one sees the earlier.
+func (g *DuplicateGuard) Lock(settings sursa.Settings) (unlock func()) {
+	key := settings.DeliveryKey()
+	g.mu.Lock()
+	if g.turns == nil {
+		g.turns = map[string]*sync.Mutex{}
+	}
+	if g.turns[key] == nil {
+		g.turns[key] = &sync.Mutex{}
+	}
+	turn := g.turns[key]
+	g.mu.Unlock()
+
+	turn.Lock()
+	return turn.Unlock
+}
+
+// Twins returns the twins of the webhook with the given id, which is empty for one that does not exist yet.
+// With [sursa.ErrNoList] it still returns those that this run knows.
+func (*DuplicateGuard) Twins(ctx context.Context, client *sursa.Client, id sursa.ID, settings sursa.Settings) ([]sursa.Webhook, error) {
+	sameURL, err := client.WebhooksByURL(ctx, settings.URL)
+	return slices.DeleteFunc(sameURL, func(other sursa.Webhook) bool { return other.ID == id || !isTwin(other, settings) }), err
+}
+
+// LastingTwin returns the id of a twin that is still one a moment later, or "". A renamed resource
+// is destroyed and created at the same time, and a list may lag behind a deletion.
+func (g *DuplicateGuard) LastingTwin(ctx context.Context, client *sursa.Client, id sursa.ID, settings sursa.Settings) (sursa.ID, error) {
+	twins, listErr := g.Twins(ctx, client, id, settings)
+	for _, twin := range twins {
+		lasts, err := staysTwin(ctx, client, twin, settings)
+		if err != nil {
+			return "", err
+		}
+		if lasts {
+			return twin.ID, nil
+		}
+	}
+	return "", listErr
+}
+
+func staysTwin(ctx context.Context, client *sursa.Client, other sursa.Webhook, settings sursa.Settings) (bool, error) {
+	if _, isFromThisRun := client.Created(other.ID); isFromThisRun {
+		return true, nil
+	}
+	var readErr error
+	err := client.AwaitReads(ctx, client.Now(), func() bool {
+		other, readErr = client.Webhook(ctx, other.ID)
+		return readErr != nil || !isTwin(other, settings)
+	})
+	if errors.Is(readErr, sursa.ErrAbsent) {
+		return false, nil
+	}
+	return isTwin(other, settings), cmp.Or(err, readErr)
+}
+
+// isTwin leaves out a disabled webhook, which never delivers again.
+func isTwin(other sursa.Webhook, settings sursa.Settings) bool {
+	return other.Status != sursa.StatusDisabled && other.DeliveryKey() == settings.DeliveryKey()
+}

@@ -1,0 +1,281 @@
+package secret_test
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	acc "github.com/sursa/terraform-provider-sursa/internal/acctest"
+	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
+	"github.com/sursa/terraform-provider-sursa/internal/verify"
+)
+
+// Quick and repeatable by default. The command line overrides these.
+func init() {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "100", "rapid.steps": "25"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+}
+
+func TestAnyHistoryKeepsTheFourPromises(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		rapid.SyncTest(t, func(t *rapid.T) {
+			m := newMachine(t)
+			defer func() { <-time.After(time.Hour) }() // on the fake clock, for reads that are still in flight
+			defer m.sursa.Close()
+			if rapid.IntRange(0, 3).Draw(t, "starts applied") > 0 {
+				m.settle()
+			}
+			t.Repeat(map[string]func(*rapid.T){
+				"edit webhook":      m.editWebhook,
+				"edit rotation":     m.editRotation,
+				"change trigger":    m.changeTrigger,
+				"add or remove":     m.addOrRemove,
+				"meddle":            m.meddle,
+				"inject fault":      m.injectFault,
+				"save plan":         func(*rapid.T) { _, _ = m.planAll() },
+				"apply":             func(*rapid.T) { m.applyAll(false) },
+				"kill apply":        m.killApply,
+				"lose a rotation":   m.loseARotation,
+				"back up, restore":  m.backUpOrRestore,
+				"import a rotation": m.importRotation,
+				"switch key":        m.switchKey,
+				"move clock":        m.moveClock,
+				"settle":            func(*rapid.T) { m.settle() },
+			})
+			m.settle()
+		})
+	})
+}
+
+func newMachine(t *rapid.T) *machine {
+	var options sandbox.Options
+	names := rapid.SliceOfN(rapid.SampledFrom(sandbox.VariationNames()), 0, 5).Draw(t, "variations")
+	require.NoError(t, options.Enable(strings.Join(names, ",")))
+	server := sandbox.New(options)
+	if rapid.Bool().Draw(t, "the feed has an event") {
+		server.Publish(sandbox.Event{Type: "question.asked"})
+	}
+	m := &machine{core: newCore(t.Context(), t, server), sursa: server, variations: options.Variations, apiKey: server.APIKey()}
+	for i := range 2 {
+		base := fmt.Sprintf("%s/%d/", acc.HookURL, i)
+		m.slots = append(m.slots, &slot{baseURL: base, everSaved: map[string]bool{}, config: slotConfig{
+			hasWebhook: true, hasRotation: true,
+			webhook: values{"url": text(base), "events": stringSet("card.published")}, rotation: values{},
+		}})
+	}
+	return m
+}
+
+func stringSet(elements ...string) tftypes.Value {
+	var set []tftypes.Value
+	for _, element := range elements {
+		set = append(set, text(element))
+	}
+	return tftypes.NewValue(tftypes.Set{ElementType: tftypes.String}, set)
+}
+
+func pick[T any](t *rapid.T, label string, choices ...T) T {
+	return rapid.SampledFrom(choices).Draw(t, label)
+}
+
+// slotToEdit also drops the saved plan, which no longer fits.
+func (m *machine) slotToEdit(t *rapid.T) *slot {
+	m.hasPlan = false
+	return m.slots[pick(t, "slot", 0, 1)]
+}
+
+// needsTimes skips what a server hides by reporting no rotations, as the API guide says.
+func (m *machine) needsTimes(t *rapid.T) {
+	if m.variations.OmitRotationFields {
+		t.Skip("Sursa reports no rotations")
+	}
+}
+
+// needsOwnKey skips what would create webhooks in the other organisation, as anyone may.
+func (m *machine) needsOwnKey(t *rapid.T) {
+	if m.isForeign {
+		t.Skip("the key is another organisation's")
+	}
+}
+
+func (m *machine) editWebhook(t *rapid.T) {
+	s := m.slotToEdit(t)
+	s.config.webhook["description"] = text(pick(t, "description", "", "a", "b"))
+	// The guard knows an orphan by its URL, events and payload. Changing them first is a documented limit.
+	if live := m.liveWebhooks(s); len(live) > 0 && live[0].ID != s.state.webhook.values.text("id") {
+		return
+	}
+	s.config.webhook["url"] = text(s.baseURL + pick(t, "path", "a", "b", "%61"))
+	s.config.webhook["events"] = stringSet(pick(t, "event", "card.updated", "card.verified"), "card.published")
+	s.config.webhook["payload"] = text(pick(t, "payload", "full", "thin", "Thin"))
+}
+
+func (m *machine) editRotation(t *rapid.T) {
+	s := m.slotToEdit(t)
+	config := s.config.rotation
+	s.config.unknownAtPlan = pick(t, "unknown", "", "", "webhook_id", "triggers", "overlap_hours", "rotate_after", "age_recipients", "existing_secret_wo")
+	name := pick(t, "argument", "triggers", "overlap_hours", "rotate_after", "age_recipients")
+	if name == "triggers" {
+		s.triggerIsNew = false
+	}
+	switch {
+	case config[name].Type() != nil && rapid.Bool().Draw(t, "unset"):
+		delete(config, name)
+	case name == "triggers":
+		config[name] = trigger(pick(t, name, "1", "2"))
+	case name == "overlap_hours":
+		config[name] = tftypes.NewValue(tftypes.Number, pick(t, name, 0, 1, 168))
+	case name == "rotate_after":
+		config[name] = text(pick(t, name, "10d", "240h", "90d"))
+	default:
+		config[name] = stringSet(acc.AgeRecipient)
+	}
+}
+
+func trigger(value string) tftypes.Value {
+	return tftypes.NewValue(tftypes.Map{ElementType: tftypes.String}, map[string]tftypes.Value{"n": text(value)})
+}
+
+func (m *machine) changeTrigger(t *rapid.T) { m.giveNewTrigger(m.slotToEdit(t)) }
+
+func (m *machine) giveNewTrigger(s *slot) {
+	m.triggers++
+	s.config.rotation["triggers"] = trigger(fmt.Sprint("new ", m.triggers))
+	s.triggerIsNew = true
+}
+
+func (m *machine) addOrRemove(t *rapid.T) {
+	m.needsOwnKey(t)
+	config := &m.slotToEdit(t).config
+	exists := map[string]*bool{"webhook": &config.hasWebhook, "rotation": &config.hasRotation, "revocation": &config.hasRevocation}
+	chosen := exists[pick(t, "resource", "revocation", "rotation", "webhook")]
+	*chosen = !*chosen
+}
+
+func (m *machine) meddle(t *rapid.T) {
+	s := m.slots[pick(t, "slot", 0, 1)]
+	live := m.liveWebhooks(s)
+	if len(live) == 0 {
+		t.Skip("nothing to meddle with")
+	}
+	method, path, _ := strings.Cut(pick(t, "call", "POST /rotate-secret", "POST /revoke-previous-secret", "DELETE "), " ")
+	if method == "POST" {
+		m.needsTimes(t)
+	}
+	m.sursa.Advance(pick(t, "after", 2*time.Second, 2*time.Minute))
+	m.sursa.Admin(method, "/v1/webhooks/"+live[0].ID+path, "")
+	m.outwaitLag()
+	// A stale plan for a resource's first rotation is a documented limit.
+	m.hasPlan = m.hasPlan && s.plan.refreshed.rotation.values != nil
+}
+
+func omitRotateTimes(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	if strings.HasSuffix(r.URL.Path, "/rotate-secret") {
+		acc.OmitTimes(w, r, next)
+	} else {
+		next.ServeHTTP(w, r)
+	}
+}
+
+var faults = map[string]sandbox.Fault{
+	"lose reply": sandbox.LoseReply, "cut body": sandbox.CutBody, "omit secret": acc.OmitSecret, "omit times": omitRotateTimes,
+	"401": sandbox.Status(401, ""), "429": sandbox.Status(429, "2"), "500": sandbox.Status(500, ""), "503": sandbox.Status(503, ""),
+	"proxy 404": sandbox.ProxyPage(404), "proxy 200": sandbox.ProxyPage(200), "redirect": sandbox.Redirect("/"), "hang": sandbox.Hang,
+}
+
+func (m *machine) injectFault(t *rapid.T) {
+	route := pick(t, "route", sandbox.RotateSecret, sandbox.CreateWebhook, sandbox.AnyRoute, sandbox.ReadWebhook,
+		sandbox.UpdateWebhook, sandbox.RevokeSecret, sandbox.DeleteWebhook, sandbox.ListEvents)
+	m.sursa.Inject(route, pick(t, "times", 1, 3, 8), faults[pick(t, "fault", slices.Sorted(maps.Keys(faults))...)])
+}
+
+// killApply loses everything since the last saved state, as SIGKILL does with a remote backend.
+func (m *machine) killApply(t *rapid.T) {
+	m.needsTimes(t)
+	m.applyAll(true)
+	m.outwaitLag()
+}
+
+// loseARotation holds the provider to more than a warning: the next apply must collect the secret.
+func (m *machine) loseARotation(t *rapid.T) {
+	m.settle()
+	s := m.slotToEdit(t)
+	if s.state.rotation.values == nil || s.config.hasRevocation || s.config.rotation["overlap_hours"].Equal(tftypes.NewValue(tftypes.Number, 0)) {
+		return
+	}
+	before := m.live(s.state.webhook.values.text("id"))
+	m.giveNewTrigger(s)
+	// After a kill, a replay without its time cannot be told from an outdated one.
+	isKilled := rapid.Bool().Draw(t, "killed") && (!m.variations.SecretOnlyRotation || m.variations.OmitRotationFields)
+	if !isKilled {
+		m.sursa.Inject(sandbox.RotateSecret, sandbox.Always, sandbox.LoseReply)
+	}
+	m.applyAll(isKilled)
+	m.sursa.Advance(pick(t, "pause", sandbox.ReplicaLag, 30*time.Minute))
+	m.settle()
+	require.Equal(t, []string{s.held, before.Secrets[0]}, m.live(before.ID).Secrets, "the old secret keeps its overlap")
+}
+
+func (m *machine) backUpOrRestore(t *rapid.T) {
+	m.needsTimes(t)
+	m.needsOwnKey(t)
+	s := m.slotToEdit(t)
+	// A backup of another webhook would leave this one an orphan with other settings.
+	if s.backup.webhook.values.text("id") != s.state.webhook.values.text("id") || rapid.Bool().Draw(t, "back up") {
+		s.backup = s.state
+		return
+	}
+	s.state = s.backup
+	s.healWasLost = s.healWasLost || s.healWasApplied
+	m.outwaitLag()
+}
+
+func (m *machine) importRotation(t *rapid.T) {
+	s := m.slotToEdit(t)
+	m.outwaitLag()
+	m.startPhase(m.apiKey)
+	imported, err := m.importBy(rotationKind, s.state.webhook.values.text("id"))
+	if err != nil {
+		return
+	}
+	s.state.rotation = imported
+	delete(s.config.rotation, "existing_secret_wo")
+	if rapid.Bool().Draw(t, "with the secret") {
+		s.config.rotation["existing_secret_wo"] = text(verify.NewSecret()) // each plan puts the real one here
+	}
+}
+
+func (m *machine) switchKey(t *rapid.T) {
+	m.hasOtherKeys = true
+	m.apiKey, m.isForeign = m.sursa.AddAPIKey(), false
+	wouldCreate := func(s *slot) bool {
+		return s.state.webhook.values == nil || m.hasPlan && s.plan.refreshed.webhook.values == nil
+	}
+	if rapid.Bool().Draw(t, "of another organisation") && !slices.ContainsFunc(m.slots, wouldCreate) {
+		other := m.sursa.AddOrganisation()
+		if rapid.Bool().Draw(t, "whose feed has an event") {
+			other.Publish(sandbox.Event{Type: "question.asked"})
+		}
+		m.apiKey, m.isForeign = other.APIKey(), true
+	}
+}
+
+func (m *machine) moveClock(t *rapid.T) {
+	m.sursa.Advance(pick(t, "span", 7*time.Hour, 25*time.Hour, 11*acc.Day, 101*acc.Day))
+	if rapid.Bool().Draw(t, "an event occurs") {
+		m.sursa.Publish(sandbox.Event{Type: "question.asked"})
+	}
+}

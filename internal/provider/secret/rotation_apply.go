@@ -1,0 +1,120 @@
+package secret
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
+	"github.com/sursa/terraform-provider-sursa/internal/rotation"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/verify"
+)
+
+// application is one create or update of a rotation resource. For a create, what was saved is zero.
+type application struct {
+	client *sursa.Client
+	diags  *diag.Diagnostics
+
+	plan           rotationModel // gets the new outputs
+	existingSecret types.String
+	saved          outputs
+	state          rotation.State
+	claim          sursa.Claim
+
+	config rotation.Config
+	live   sursa.Webhook
+	report rotation.Report
+}
+
+func (a *application) run(ctx context.Context) {
+	a.config = a.plan.config(a.existingSecret)
+	id := a.plan.webhookID()
+	// First, so that bad recipients cannot cost a secret.
+	seal, err := newSealer(a.config.Recipients.Value)
+	if err != nil {
+		a.diags.AddError("Invalid age_recipients", diagnostic.Sentence(err.Error()))
+		return
+	}
+	if err := a.readWebhook(ctx); err != nil {
+		a.diags.Append(diagnostic.LookupFailure("Could not read webhook "+string(id), err, "webhook_id"))
+		return
+	}
+
+	decision := rotation.Decide(a.config, a.state, a.report)
+	switch decision.Step {
+	case rotation.Refuse:
+		a.diags.Append(refusal(decision.Reason, a.state, id))
+	case rotation.Adopt:
+		a.adopt(seal)
+	case rotation.Rotate, rotation.Collect:
+		a.rotate(ctx, seal)
+	case rotation.Revoke:
+		if err := a.client.RevokePreviousSecret(ctx, id); err != nil {
+			a.diags.Append(revocationFailure(id, err))
+		}
+		a.claim.WrittenAt = a.client.Now()
+		fallthrough
+	default:
+		a.state = a.state.Kept(a.config, decision.Step)
+		a.plan.outputs = a.saved.showing(a.state)
+	}
+}
+
+// readWebhook reads afresh, since the shared list may be minutes old by now.
+func (a *application) readWebhook(ctx context.Context) (err error) {
+	if a.state.Describes(a.config) {
+		a.live, err = a.client.ClaimedWebhook(ctx, a.claim)
+		a.report = newReport(a.live, a.client.Now())
+		return err
+	}
+	a.client.StartIdentifying(ctx)
+	var isNew bool
+	a.live, isNew = a.client.Created(a.plan.webhookID())
+	if !isNew {
+		a.live, err = a.client.RecentWebhook(ctx, a.plan.webhookID())
+	}
+	if err != nil {
+		return err
+	}
+	a.report = newReport(a.live, a.client.Now())
+	a.report.IsNew = isNew
+	a.claim = sursa.Claim{CreatedAt: a.live.CreatedAt, Owner: a.client.Owner(ctx)}
+	return nil
+}
+
+func (a *application) adopt(seal sealer) {
+	secret, err := verify.IssuedSecret(a.existingSecret.ValueString())
+	if err != nil {
+		a.diags.Append(invalidExistingSecret(err))
+		return
+	}
+	a.state = a.state.Adopted(a.config, a.report.Now)
+	a.plan.outputs = a.saved.holding(secret, seal, a.state)
+	if a.state.Status == rotation.Due {
+		a.diags.AddWarning("An adopted secret is overdue", fmt.Sprintf(
+			"The secret of webhook %s dates from %s, which is longer ago than rotate_after allows. The next apply rotates it, "+
+				"so see to it that receivers get the new one from this resource.", a.state.WebhookID, a.state.RotatedAt.Format(time.RFC3339)))
+	}
+}
+
+func (a *application) save(ctx context.Context, state *tfsdk.State, identity *tfsdk.ResourceIdentity, notes private.State) {
+	a.diags.Append(state.Set(ctx, a.plan)...)
+	a.diags.Append(identity.Set(ctx, a.plan.identity())...)
+	saveNotes(ctx, notes, a.state, a.diags)
+	private.Claim.Set(ctx, notes, a.claim, a.diags)
+}
+
+// saveFailure keeps the key for the next apply, and has the next refresh wait for reads to show what it did.
+func (a *application) saveFailure(ctx context.Context, notes private.State, savedClaim sursa.Claim) {
+	failedAttempt.Set(ctx, notes, a.state.Failed, a.diags)
+	if gaveUpAt := a.state.Failed.GaveUpAt; gaveUpAt.After(savedClaim.WrittenAt) {
+		savedClaim.WrittenAt = gaveUpAt
+		private.Claim.Set(ctx, notes, savedClaim, a.diags)
+	}
+}

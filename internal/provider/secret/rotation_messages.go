@@ -1,0 +1,132 @@
+package secret
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/sursa/terraform-provider-sursa/internal/rotation"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+)
+
+const howToKeepASecret = "To keep a secret that receivers already hold, import this resource (after terraform state rm, if it is in state) " +
+	"and give it existing_secret_wo."
+
+// wording is what the warnings about one decision share.
+type wording struct {
+	decision   rotation.Decision
+	config     rotation.Config
+	state      rotation.State
+	webhook    string
+	overlapEnd time.Time
+}
+
+// warnings turns a decision into what the plan has to say.
+func warnings(decision rotation.Decision, config rotation.Config, state rotation.State, report rotation.Report) diag.Diagnostics {
+	w := wording{decision: decision, config: config, state: state, webhook: "webhook " + state.WebhookID, overlapEnd: state.OverlapEnd}
+	if !state.Describes(config) {
+		w.webhook = "webhook " + cmp.Or(config.WebhookID.Value, "(known after apply)")
+		w.overlapEnd = report.OverlapEnd
+	}
+	var diags diag.Diagnostics
+	if summary, detail := w.ofReason(); summary != "" {
+		diags.AddWarning(summary, detail)
+	}
+	for _, hazard := range decision.Hazards {
+		diags.AddWarning(w.ofHazard(hazard))
+	}
+	return diags
+}
+
+// verb is "This plan rotates", or "This plan may rotate" while that depends on something.
+func verb(isCertain bool, base string) string {
+	if isCertain {
+		return "This plan " + base + "s"
+	}
+	return "This plan may " + base
+}
+
+func (w wording) isDecided() bool { return w.decision.Step != rotation.DecideAtApply }
+
+func (w wording) ofReason() (summary, detail string) {
+	switch w.decision.Reason {
+	case rotation.FirstRotation, rotation.SecretNotGiven:
+		return verb(w.isDecided(), "rotate") + " the secret of an existing webhook", fmt.Sprintf(
+			"This resource gives %s a new secret. Its receivers must switch to it %s.\n\n%s", w.webhook, w.deadline(), howToKeepASecret)
+	case rotation.SecretGiven:
+		return "This plan adopts a secret on trust", fmt.Sprintf(
+			"No call can check existing_secret_wo. Sursa's current secret for %s dates from %s, so make sure that yours is not older.%s",
+			w.webhook, w.state.RotatedAt.Format(time.RFC3339), w.nextRotation())
+	case rotation.ReplyLost:
+		return "This plan finishes a rotation whose reply was lost", fmt.Sprintf(
+			"An earlier apply asked for a new secret for %s and got no answer. Apply soon, to collect that secret. "+
+				"Only if Sursa cannot give it any more does this rotate again, which ends the secret before it at once.", w.webhook)
+	case rotation.RotatedOrKilled:
+		return "This plan replaces a secret that was superseded", fmt.Sprintf(
+			"The secret of %s was rotated at %s, and that one is not in state. If an apply of this same change was killed, "+
+				"this one collects its secret and rotates nothing. Otherwise it rotates again.\n\n%s",
+			w.webhook, w.state.LatestKnown().Format(time.RFC3339), howToKeepASecret)
+	case rotation.RotatedElsewhere:
+		return "This plan replaces a secret that was superseded", fmt.Sprintf(
+			"The secret of %s was rotated outside this resource, so the one in state is no longer current. %s\n\n"+
+				"If every plan says this, a second sursa_webhook_secret_rotation for the same webhook is the likely cause, "+
+				"here or in another configuration. Two of them supersede each other for ever: remove one.", w.webhook, howToKeepASecret)
+	}
+	return "", ""
+}
+
+func (w wording) deadline() string {
+	overlap := w.config.OverlapHours
+	if overlap.Unknown {
+		return "before the overlap ends"
+	}
+	if overlap.Value == 0 {
+		return "at once, since overlap_hours is 0"
+	}
+	return fmt.Sprintf("within the overlap of %d hours", overlap.Value)
+}
+
+func (w wording) nextRotation() string {
+	next := rotation.NextRotation(w.state.RotatedAt, w.config.Period.Value)
+	if next.IsZero() {
+		return ""
+	}
+	return " This apply does not rotate; any later one does from " + next.Format(time.RFC3339) + " on."
+}
+
+func (w wording) ofHazard(hazard rotation.Hazard) (summary, detail string) {
+	isOverlapKnown := !w.config.OverlapHours.Unknown
+	switch hazard {
+	case rotation.NoOverlap:
+		return verb(w.isDecided() && isOverlapKnown, "rotate") + " a secret with no overlap", fmt.Sprintf(
+			"With overlap_hours at 0, the receivers of %s refuse deliveries until they have the new secret, and Sursa retries those. "+
+				"To avoid that, keep an overlap and end it with a sursa_webhook_secret_revocation.", w.webhook)
+	case rotation.Revokes:
+		return verb(w.isDecided() && isOverlapKnown, "revoke") + " a webhook's previous secret", fmt.Sprintf(
+			"When overlap_hours changes to 0, the previous secret of %s stops working at once instead of at %s. "+
+				"Make sure that every receiver has the current secret.", w.webhook, w.overlapEnd.Format(time.RFC3339))
+	}
+
+	const advice = "Rotating again ends that secret at once, so make sure that no receiver still depends on it."
+	if w.overlapEnd.IsZero() {
+		return "This plan may cut an overlap short", fmt.Sprintf("It is not known whether %s has a previous secret that still signs. %s", w.webhook, advice)
+	}
+	summary = verb(w.isDecided(), "cut") + " an overlap short"
+	if w.decision.Reason == rotation.RotatedOrKilled {
+		summary += ", unless it finishes a killed apply"
+	}
+	return summary, fmt.Sprintf("The previous secret of %s is valid until %s. %s", w.webhook, w.overlapEnd.UTC().Format(time.RFC3339), advice)
+}
+
+func refusal(reason rotation.Reason, state rotation.State, configured sursa.ID) diag.Diagnostic {
+	if reason == rotation.OtherWebhookNamed {
+		return diag.NewErrorDiagnostic("A rotation was imported for another webhook", fmt.Sprintf(
+			"It was imported for webhook %s, but its webhook_id is %s. Correct the one that is wrong. "+
+				"If the import is in state already, terraform state rm takes it back.", state.WebhookID, configured))
+	}
+	return diag.NewErrorDiagnostic("The secret of webhook "+state.WebhookID+" was rotated elsewhere since the plan",
+		"Sursa reports a later rotation than the plan saw. Going on could end the secret that the receivers hold, so nothing was changed. "+
+			"Plan and apply again, with refresh on.")
+}

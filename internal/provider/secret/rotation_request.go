@@ -1,0 +1,114 @@
+package secret
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/rotation"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+)
+
+// rotate tries each key in turn, until one gives the secret that signs.
+func (a *application) rotate(ctx context.Context, seal sealer) {
+	before := a.live
+	if a.state.Describes(a.config) && !before.RotatedAfter(a.state.LatestKnown()) {
+		before.RotatedAt.Value = a.state.LatestKnown() // the read may lag behind it
+	}
+	if !a.report.IsNew {
+		if err := a.client.Sleep(ctx, rotation.Pause(before.SecretSince(), a.client.Earliest())); err != nil {
+			a.diags.Append(rotationFailure(before.ID, err))
+			return
+		}
+	}
+
+	randomKey, planned := uuid.NewString(), a.state
+	for _, key := range rotation.Keys(a.config, planned, a.saved.storedSecret(), randomKey) {
+		request := sursa.RotationRequest{Before: before, OverlapHours: a.config.OverlapHours.Value, Key: key}
+		got, err := a.client.RotateSecret(ctx, request)
+		if err == nil {
+			next, isCurrent := planned.Accept(a.config, a.report, rotation.Issued{
+				Key: key, KeyIsNew: key == randomKey,
+				RotatedAt: got.RotatedAt, OverlapEnd: got.PreviousExpiresAt, Undated: got.Undated, OvertakenAt: got.OvertakenAt,
+			})
+			if isCurrent {
+				a.finishRotation(ctx, got.Secret, seal, next)
+				return
+			}
+			if got.ReadErr == nil {
+				continue
+			}
+			// The secret may be new after all. Another rotation would end the one before it.
+			err = &sursa.DoubtError{Cause: got.ReadErr, EffectBy: got.RotatedAt}
+		}
+
+		a.state = planned.Fail(a.config, key, effectBy(err), a.client.Now())
+		if key == randomKey || !isSpent(planned, a.config, key, err) || a.mayHaveRotated(ctx, planned, before, err) {
+			a.diags.Append(rotationFailure(before.ID, err))
+			return
+		}
+	}
+}
+
+func effectBy(err error) time.Time {
+	if doubt, isInDoubt := errors.AsType[*sursa.DoubtError](err); isInDoubt {
+		return doubt.EffectBy
+	}
+	return time.Time{}
+}
+
+// isSpent tells whether a key will only ever replay its error. Sursa may store any error, but one that
+// could be an outage counts only the second time, and never for a key that may hold the secret.
+func isSpent(state rotation.State, config rotation.Config, key string, err error) bool {
+	if sursa.IsVerdict(err) {
+		return true
+	}
+	reply, _ := errors.AsType[*sursa.APIError](err)
+	mayBeStored := sursa.IsFromAPI(err) && (reply.Status >= 500 || reply.Status == http.StatusConflict)
+	return mayBeStored && key == state.Failed.Key && !state.MayCollect(config)
+}
+
+// mayHaveRotated tells whether a failed request may have made a secret, so that one more would end the receivers'.
+func (a *application) mayHaveRotated(ctx context.Context, planned rotation.State, before sursa.Webhook, err error) bool {
+	if effectBy(err).IsZero() {
+		return false
+	}
+	if !a.report.HasTimes {
+		return planned.Status != rotation.Superseded // otherwise the plan has said so
+	}
+	times, readErr := a.client.ReadNewRotation(ctx, before)
+	return readErr != nil || times.RotatedAt.Set
+}
+
+func (a *application) finishRotation(ctx context.Context, secret string, seal sealer, next rotation.State) {
+	// A collected secret has the overlap that its own apply asked for.
+	if a.config.OverlapHours.Value == 0 && !next.OverlapEnd.IsZero() && next.Status != rotation.Superseded {
+		if err := a.client.RevokePreviousSecret(ctx, a.live.ID); err != nil {
+			a.diags.Append(revocationFailure(a.live.ID, err)) // the next apply collects the secret again
+			return
+		}
+		next.OverlapEnd, next.HasPrevious = time.Time{}, false
+	}
+	a.state = next
+	a.claim.WrittenAt = a.client.Now()
+	a.plan.outputs = a.saved.holding(secret, seal, next)
+	if next.Status == rotation.Superseded {
+		a.diags.AddWarning("A new secret may be superseded already", fmt.Sprintf(
+			"Sursa reports a rotation of webhook %s just after this one. Plan and apply again before the overlap ends.", a.live.ID))
+	}
+}
+
+func rotationFailure(id sursa.ID, err error) diag.Diagnostic {
+	failure := diagnostic.LookupFailure("Could not rotate the secret of webhook "+string(id), err, "webhook_id")
+	if effectBy(err).IsZero() {
+		return failure
+	}
+	return diag.NewErrorDiagnostic(failure.Summary(), failure.Detail()+
+		"\n\nApply again soon, with the same triggers. If the rotation did take effect, the receivers' secret lasts only until the overlap ends.")
+}

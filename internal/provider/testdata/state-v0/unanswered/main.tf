@@ -1,0 +1,9 @@
+resource "sursa_webhook" "w" {
+  url    = "https://hooks.example.com/unanswered"
+  events = ["card.published"]
+}
+
+resource "sursa_webhook_secret_rotation" "r" {
+  webhook_id = sursa_webhook.w.id
+  triggers   = { n = "2" }
+}

@@ -1,0 +1,54 @@
+package webhook
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/recovery"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+)
+
+const howToReplay = "The feed keeps events for 30 days. To send them, put the receiver's secret in SURSA_WEBHOOK_SECRET, and run this with its URL:\n\n  "
+
+// countLosses returns the warning to give once a webhook is deleted, and its log with it.
+// Unless the queue is long, that takes one request.
+func countLosses(ctx context.Context, client *sursa.Client, state resourceModel) diag.Diagnostics {
+	webhook := sursa.Webhook{ID: state.id(), Settings: state.settings(), Status: state.Status.ValueString()}
+	health, err := recovery.CheckOne(ctx, client, webhook, client.Now())
+	if sursa.IsNotFound(err) {
+		return nil
+	}
+	if err != nil {
+		return diag.Diagnostics{diag.NewWarningDiagnostic("Deliveries may have been lost with a webhook", fmt.Sprintf(
+			"Webhook %s is deleted, and its queue could not be read before: %s\n\n%s%s",
+			state.name(), diagnostic.Sentence(err.Error()), howToReplay, recovery.Health{Webhook: webhook}.ReplayCommand(true)))}
+	}
+	if health.OldestUndelivered.IsZero() {
+		return nil
+	}
+	lost := fmt.Sprintf("%d queued deliveries", health.Queued)
+	if health.Truncated {
+		lost = "at least " + lost
+	}
+	if health.Queued == 0 {
+		lost = "deliveries that Sursa had given up on"
+	}
+	if webhook.Status == sursa.StatusDisabled {
+		lost += ", and it missed every event since it was disabled"
+	}
+	return diag.Diagnostics{diag.NewWarningDiagnostic("Deliveries were lost with a webhook", fmt.Sprintf(
+		"Webhook %s had %s. %s%s", state.name(), lost, howToReplay, health.ReplayCommand(true)))}
+}
+
+// warnOfPlannedLosses goes by the status, since a plan reads no delivery log.
+func warnOfPlannedLosses(state resourceModel, diags *diag.Diagnostics) {
+	status := state.Status.ValueString()
+	if status == sursa.StatusPaused || status == sursa.StatusDisabled {
+		diags.AddWarning("This plan destroys a webhook that has undelivered events", fmt.Sprintf(
+			"Webhook %s is %s, and its queue goes with it. To deliver those events first, see `%s status %s`. "+
+				"Otherwise the apply counts them, and shows how to replay them from the feed.", state.name(), status, recovery.Program, state.id()))
+	}
+}

@@ -1,0 +1,95 @@
+package webhook
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+)
+
+func (r *webhookResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	var plan, state resourceModel
+	diags := &resp.Diagnostics
+	exists := !req.State.Raw.IsNull()
+	if exists {
+		diags.Append(req.State.Get(ctx, &state)...)
+	}
+	if req.Plan.Raw.IsNull() {
+		warnOfPlannedLosses(state, diags)
+		return
+	}
+	diags.Append(req.Plan.Get(ctx, &plan)...)
+	if diags.HasError() {
+		return
+	}
+
+	if exists {
+		plan.keepSpelling(state.reportedModel)
+		plan.ID, plan.CreatedAt, plan.Secret = state.ID, state.CreatedAt, state.Secret
+		plan.Status = plannedStatus(state.Status, plan.ResumeWhenPaused)
+		r.warnOfMove(ctx, plan, state, diags)
+		if r.Provider.Plan.NoteWebhookStays(state.id()) {
+			diags.Append(diagnostic.SecretDropped(state.id()))
+		}
+	} else {
+		r.Provider.Plan.NoteNewWebhook()
+	}
+	plan.Secret = plannedSecret(plan.Secret, plan.StoreSecret)
+	if plan.Secret.IsNull() && !state.Secret.IsNull() && !isSecretOutdated.Get(ctx, req.Private, diags) {
+		diags.AddWarning("This plan removes a webhook's secret from state",
+			"store_secret is false, so the secret of webhook "+state.name()+" is dropped. "+howToGetASecret)
+	}
+	diags.Append(resp.Plan.Set(ctx, plan)...)
+}
+
+func plannedStatus(status types.String, resumeWhenPaused types.Bool) types.String {
+	if status.ValueString() != sursa.StatusPaused {
+		return status
+	}
+	if resumeWhenPaused.IsUnknown() {
+		return types.StringUnknown()
+	}
+	if resumeWhenPaused.ValueBool() {
+		return types.StringValue(sursa.StatusActive)
+	}
+	return status
+}
+
+func plannedSecret(secret types.String, storeSecret types.Bool) types.String {
+	if secret.IsNull() || storeSecret.ValueBool() {
+		return secret
+	}
+	if storeSecret.IsUnknown() {
+		return types.StringUnknown()
+	}
+	return types.StringNull()
+}
+
+// warnOfMove is for the URLs that shift when an entry leaves the middle of a list under count.
+func (r *webhookResource) warnOfMove(ctx context.Context, plan, state resourceModel, diags *diag.Diagnostics) {
+	from, to := state.settings(), plan.settings()
+	if plan.URL.IsUnknown() || to.DeliveryKey() == from.DeliveryKey() {
+		return
+	}
+	if newHost := sursa.Host(sursa.CanonicalURL(to.URL)); newHost != sursa.Host(sursa.CanonicalURL(from.URL)) {
+		diags.AddWarning("This plan sends a webhook's secret and queue to another host", fmt.Sprintf(
+			"Webhook %s moves to %s. It keeps its secret, which the receiver there must hold, and its queued deliveries go there too.\n\n"+
+				"If an entry has left a list under count, so that the others moved up, use for_each instead, with moved blocks.", state.name(), newHost))
+	}
+
+	client := r.Provider.OptionalClient()
+	if client == nil || plan.AllowDuplicate.ValueBool() {
+		return
+	}
+	twins, _ := r.Provider.Guard.Twins(ctx, client, state.id(), to) // a warning is not worth failing a plan for
+	if len(twins) > 0 {
+		diags.AddWarning("This plan makes a webhook the twin of another", fmt.Sprintf(
+			"Webhook %s gets the URL, events and payload that webhook %s has now. Unless this plan changes or destroys that one, "+
+				"every event is delivered twice, under different secrets. If you want both, set allow_duplicate = true.", state.name(), twins[0].ID))
+	}
+}

@@ -1,0 +1,76 @@
+package webhook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+)
+
+const duplicateAdvice = `Webhook %[1]s has the same URL, events and payload, so a second one would deliver every event twice. ` +
+	`An apply that was killed may have left it behind. To adopt it, add this block, with the resource's own address:
+
+  import {
+    to = sursa_webhook.NAME
+    id = %[1]q
+  }
+
+If two resources in your configuration have this URL, remove one. If you renamed the resource without a moved block, ` +
+	`this apply destroys the old webhook: apply again.
+
+Set allow_duplicate = true if you want both webhooks, or if the plan says "create replacement and then destroy". ` +
+	`That order comes from create_before_destroy, on this resource or on any that depends on it.`
+
+// register creates the webhook, unless it would be the twin of another.
+func (r *webhookResource) register(ctx context.Context, client *sursa.Client, plan resourceModel, diags *diag.Diagnostics) sursa.Registration {
+	wanted, isGuarded := plan.settings(), !plan.AllowDuplicate.ValueBool()
+	if isGuarded {
+		defer r.Provider.Guard.Lock(wanted)()
+		r.refuseTwin(ctx, client, plan, diags)
+		if diags.HasError() {
+			return sursa.Registration{}
+		}
+	}
+	made, err := client.CreateWebhook(ctx, wanted)
+	if err != nil {
+		diags.Append(diagnostic.Failure("Could not create the webhook "+plan.name(), err, quotableAttributes...))
+		return made
+	}
+	if !isGuarded || made.DeliveryKey() == wanted.DeliveryKey() {
+		return made
+	}
+
+	// A twin has Sursa's spelling, which was not known before. Nobody has the new secret yet, so this can be undone.
+	twin, _ := r.Provider.Guard.LastingTwin(ctx, client, made.ID, made.Settings)
+	if twin == "" {
+		return made
+	}
+	if err := client.DeleteWebhook(ctx, made.ID); err != nil {
+		made.Problem = errors.Join(made.Problem, fmt.Errorf("it is a twin of webhook %s, so delete one of them: %w", twin, err))
+		return made
+	}
+	diags.Append(twinExists(plan, twin))
+	return made
+}
+
+func (r *webhookResource) refuseTwin(ctx context.Context, client *sursa.Client, plan resourceModel, diags *diag.Diagnostics) {
+	twin, err := r.Provider.Guard.LastingTwin(ctx, client, "", plan.settings())
+	switch {
+	case twin != "":
+		diags.Append(twinExists(plan, twin))
+	case errors.Is(err, sursa.ErrNoList):
+		diags.AddWarning("Could not check for a duplicate webhook",
+			diagnostic.Sentence(err.Error())+"\n\nThe webhook "+plan.name()+" is created without that check. Look in Sursa for one that a killed apply left behind.")
+	case err != nil:
+		diags.Append(diagnostic.Failure("Could not check for a duplicate of the webhook "+plan.name(),
+			fmt.Errorf("%w. Nothing was created; allow_duplicate = true skips this check", err)))
+	}
+}
+
+func twinExists(plan resourceModel, twin sursa.ID) diag.Diagnostic {
+	return diag.NewErrorDiagnostic("The webhook "+plan.name()+" exists already", fmt.Sprintf(duplicateAdvice, twin))
+}

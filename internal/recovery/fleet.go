@@ -1,0 +1,87 @@
+package recovery
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+)
+
+const parallelChecks = 48 // a 429 holds them all back
+
+// Check reports on the webhooks with the given ids or URLs, in that order and each once.
+func Check(ctx context.Context, client *sursa.Client, names []string, since duration.Moment) ([]Health, error) {
+	webhooks, err := client.FindAll(ctx, names)
+	if err != nil {
+		return nil, err
+	}
+	all := make([]Health, len(webhooks))
+	workers, ctx := errgroup.WithContext(ctx)
+	workers.SetLimit(parallelChecks)
+	for i, webhook := range webhooks {
+		workers.Go(func() (err error) {
+			all[i], err = CheckOne(ctx, client, webhook, since.Time(client.Now()))
+			return err
+		})
+	}
+	return all, workers.Wait()
+}
+
+// CheckAll reports on every webhook, oldest first. It tells progress how many are done.
+func CheckAll(ctx context.Context, client *sursa.Client, since duration.Moment, progress func(done int)) ([]Health, error) {
+	var mu sync.Mutex
+	all := []Health{}
+	workers, ctx := errgroup.WithContext(ctx)
+	listed := make(chan sursa.Webhook, 400) // so that the next page is on its way meanwhile
+	workers.Go(func() error {
+		defer close(listed)
+		return listInto(ctx, client, listed)
+	})
+	for range parallelChecks {
+		workers.Go(func() error {
+			for webhook := range listed {
+				health, err := CheckOne(ctx, client, webhook, since.Time(client.Now()))
+				if sursa.IsNotFound(err) && isAbsent(ctx, client, webhook.ID) {
+					continue // deleted since it was listed
+				}
+				if err != nil {
+					return err
+				}
+				mu.Lock()
+				all = append(all, health)
+				progress(len(all))
+				mu.Unlock()
+			}
+			return nil
+		})
+	}
+	err := workers.Wait()
+	slices.SortFunc(all, func(a, b Health) int { return sursa.OldestFirst(a.Webhook, b.Webhook) })
+	return all, err
+}
+
+func isAbsent(ctx context.Context, client *sursa.Client, id sursa.ID) bool {
+	_, err := client.Webhook(ctx, id)
+	return errors.Is(err, sursa.ErrAbsent)
+}
+
+func listInto(ctx context.Context, client *sursa.Client, listed chan<- sursa.Webhook) error {
+	for page, err := range client.WebhookPages(ctx) {
+		if err != nil {
+			return err
+		}
+		for _, webhook := range page.Rows {
+			select {
+			case listed <- webhook:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+	}
+	return nil
+}

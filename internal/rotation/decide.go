@@ -1,0 +1,211 @@
+package rotation
+
+import (
+	"maps"
+	"slices"
+	"time"
+)
+
+// Step is what an apply does with the secret.
+type Step string
+
+// The steps.
+const (
+	Keep          Step = "keep"
+	Adopt         Step = "adopt"   // store the secret that the team holds
+	Rotate        Step = "rotate"  // get a new secret
+	Collect       Step = "collect" // get the secret of a rotation whose reply was lost
+	Revoke        Step = "revoke"  // end the overlap
+	Refuse        Step = "refuse"
+	DecideAtApply Step = "decide at apply"
+)
+
+// Reason is why a step is taken.
+type Reason string
+
+// The reasons.
+const (
+	NoChange           Reason = "nothing asks for a new secret"
+	NewWebhook         Reason = "the webhook is new"
+	FirstRotation      Reason = "the webhook exists, and this resource has never held its secret"
+	SecretGiven        Reason = "it was imported, and the secret is given"
+	SecretNotGiven     Reason = "it was imported, and no secret is given"
+	OtherWebhookNamed  Reason = "it was imported for another webhook than the configuration names"
+	InputChanged       Reason = "a trigger or a recipient changed"
+	ScheduleDue        Reason = "the schedule is due"
+	RotatedElsewhere   Reason = "someone else rotated"
+	RotatedOrKilled    Reason = "someone else rotated, or an apply that was killed did"
+	ReplyLost          Reason = "an earlier apply got no reply"
+	RotatedSincePlan   Reason = "someone rotated since the plan"
+	OverlapSetToZero   Reason = "the overlap changed to zero"
+	UnknownWebhook     Reason = "the webhook is not known yet"
+	UnknownInput       Reason = "an input is not known yet"
+	UnknownOverlap     Reason = "the overlap is not known yet"
+	ScheduleNeedsClock Reason = "the new schedule may be due"
+)
+
+// Hazard is a way in which a step ends a secret early. The plan has to name each.
+type Hazard string
+
+// The hazards.
+const (
+	CutsOverlap Hazard = "cuts the open overlap short"
+	NoOverlap   Hazard = "rotates with no overlap"
+	Revokes     Hazard = "revokes the previous secret"
+)
+
+// Decision is a step with its reason.
+type Decision struct {
+	Step    Step
+	Reason  Reason
+	Hazards []Hazard
+}
+
+// MayChangeSecret tells whether a plan has to leave the outputs unknown.
+func (d Decision) MayChangeSecret() bool {
+	if d.Step == DecideAtApply {
+		return d.Reason != UnknownOverlap
+	}
+	return d.Step == Rotate || d.Step == Collect
+}
+
+// Decide is the one place that says what happens next. A plan gives a report only for a webhook that
+// state does not describe; an apply gives a fresh one, with the time.
+func Decide(config Config, state State, report Report) Decision {
+	if !state.Describes(config) {
+		return decideFirst(config, state, report)
+	}
+	decision := decideNext(config, state, report.Now)
+	if decision.Step != Keep && state.isOvertaken(report) {
+		return Decision{Step: Refuse, Reason: RotatedSincePlan}
+	}
+	if config.WebhookID.Unknown {
+		return awaitWebhook(decision)
+	}
+	return decision
+}
+
+// Describes tells whether the state is about the configured webhook, or may turn out to be.
+func (state State) Describes(config Config) bool {
+	return state.WebhookID != "" && (config.WebhookID.Unknown || config.WebhookID.Value == state.WebhookID)
+}
+
+func decideFirst(config Config, state State, report Report) Decision {
+	if state.Status == Imported {
+		return Decision{Step: Refuse, Reason: OtherWebhookNamed}
+	}
+	if report.IsNew {
+		return Decision{Step: Rotate, Reason: NewWebhook}
+	}
+	mayHaveOverlap := !report.HasTimes || !report.OverlapEnd.IsZero()
+	return Decision{Step: Rotate, Reason: FirstRotation, Hazards: rotationHazards(config, mayHaveOverlap)}
+}
+
+// awaitWebhook keeps the warnings of a decision that holds if the webhook turns out the same.
+func awaitWebhook(ifSame Decision) Decision {
+	reason := UnknownWebhook
+	if ifSame.MayChangeSecret() || ifSame.Step == Adopt {
+		reason = ifSame.Reason
+	}
+	return Decision{Step: DecideAtApply, Reason: reason, Hazards: ifSame.Hazards}
+}
+
+func decideNext(config Config, state State, now time.Time) Decision {
+	hasOverlap := !state.OverlapEnd.IsZero()
+	ifRotating := rotationHazards(config, hasOverlap && !state.Notes.PreviousUnused || state.Notes.OverlapUnknown)
+	var ifKeeping []Hazard
+	if mayRevoke(config, state) && hasOverlap {
+		ifKeeping = []Hazard{Revokes}
+	}
+	either := slices.Concat(ifRotating, ifKeeping)
+	schedule := judgeSchedule(config, state, now)
+
+	switch {
+	case state.Status == Imported && config.HasExistingSecret.Unknown:
+		return Decision{DecideAtApply, SecretNotGiven, ifRotating}
+	case state.Status == Imported && config.HasExistingSecret.Value:
+		return Decision{Adopt, SecretGiven, nil}
+	case state.Status == Imported:
+		return Decision{Rotate, SecretNotGiven, ifRotating}
+
+	case state.MayCollect(config):
+		return Decision{Collect, ReplyLost, rotationHazards(config, false)}
+	case state.Status == Superseded && state.hadReasonToRotate(config):
+		return Decision{Rotate, RotatedOrKilled, ifRotating}
+	case state.Status == Superseded:
+		return Decision{Rotate, RotatedElsewhere, ifRotating}
+
+	case state.inputChanged(config):
+		return Decision{Rotate, InputChanged, ifRotating}
+	case schedule == due:
+		return Decision{Rotate, ScheduleDue, ifRotating}
+	case config.Triggers.Unknown || config.Recipients.Unknown:
+		return Decision{DecideAtApply, UnknownInput, either}
+	case schedule == needsClock:
+		return Decision{DecideAtApply, ScheduleNeedsClock, either}
+
+	case mayRevoke(config, state) && config.OverlapHours.Unknown:
+		return Decision{DecideAtApply, UnknownOverlap, ifKeeping}
+	case mayRevoke(config, state): // even if state shows no overlap, since that read may have been stale
+		return Decision{Revoke, OverlapSetToZero, ifKeeping}
+	}
+	return Decision{Keep, NoChange, nil}
+}
+
+func rotationHazards(config Config, hasOverlap bool) []Hazard {
+	var hazards []Hazard
+	if hasOverlap {
+		hazards = append(hazards, CutsOverlap)
+	}
+	if mayBeZero(config.OverlapHours) {
+		hazards = append(hazards, NoOverlap)
+	}
+	return hazards
+}
+
+func mayBeZero(hours Input[int64]) bool { return hours.Unknown || hours.Value == 0 }
+
+func mayRevoke(config Config, state State) bool {
+	return mayBeZero(config.OverlapHours) && state.OverlapHours != 0
+}
+
+func (state State) inputChanged(config Config) bool {
+	triggersChanged := !config.Triggers.Unknown && !maps.Equal(config.Triggers.Value, state.Triggers)
+	recipientsChanged := !config.Recipients.Unknown && !slices.Equal(config.Recipients.Value, state.Recipients)
+	return triggersChanged || recipientsChanged
+}
+
+// hadReasonToRotate tells whether an apply of this configuration could have made the later rotation.
+func (state State) hadReasonToRotate(config Config) bool {
+	return state.inputChanged(config) || isDue(state.RotatedAt, config.Period.Value, state.Notes.FirstLater)
+}
+
+type scheduleVerdict int
+
+const (
+	notDue scheduleVerdict = iota
+	due
+	needsClock
+)
+
+// judgeSchedule goes by the last refresh where it can, so that a saved plan which
+// crosses the deadline still matches its apply.
+func judgeSchedule(config Config, state State, now time.Time) scheduleVerdict {
+	period := config.Period.Value
+	wasDue := state.Status == Due
+	isLonger := state.Period > 0 && period >= state.Period
+	isShorter := period <= state.Period
+	switch {
+	case config.Period.Unknown:
+		return needsClock
+	case period == 0, isLonger && !wasDue:
+		return notDue
+	case isShorter && wasDue:
+		return due
+	case now.IsZero():
+		return needsClock
+	case isDue(state.RotatedAt, period, now):
+		return due
+	}
+	return notDue
+}

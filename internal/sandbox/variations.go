@@ -1,0 +1,99 @@
+package sandbox
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+// ReplicaLag is how far reads trail writes with [Variations.LaggingReads].
+const ReplicaLag = 2 * time.Second
+
+// keyLifetime is how long a reply is kept with [Variations.ForgetKeys].
+const keyLifetime = 24 * time.Hour
+
+// Variations are the ways in which a server may differ and still fit the API assumptions.
+type Variations struct {
+	HTTP2                 bool // read by [Server.Listen]
+	StringIDs             bool
+	OmitRotationFields    bool
+	OmitList              bool
+	LaggingReads          bool
+	WholeSecondReads      bool
+	WholeSecondReplies    bool
+	SecretOnlyRotation    bool
+	RotatedAtRegistration bool
+	StoreErrors           bool // an injected [Status] is replayed under its idempotency key
+	ForgetKeys            bool
+	PlainConflict         bool
+	Respell               bool
+	EmptyPages            bool
+}
+
+func (v *Variations) byName() map[string]*bool {
+	return map[string]*bool{
+		"http2":                   &v.HTTP2,
+		"string-ids":              &v.StringIDs,
+		"no-rotation-fields":      &v.OmitRotationFields,
+		"no-list":                 &v.OmitList,
+		"lagging-reads":           &v.LaggingReads,
+		"whole-second-reads":      &v.WholeSecondReads,
+		"whole-second-replies":    &v.WholeSecondReplies,
+		"secret-only-rotation":    &v.SecretOnlyRotation,
+		"rotated-at-registration": &v.RotatedAtRegistration,
+		"stored-errors":           &v.StoreErrors,
+		"forgotten-keys":          &v.ForgetKeys,
+		"plain-conflict":          &v.PlainConflict,
+		"respelling":              &v.Respell,
+		"empty-pages":             &v.EmptyPages,
+	}
+}
+
+// VariationNames lists what [Variations.Enable] takes.
+func VariationNames() []string {
+	return slices.Sorted(maps.Keys(new(Variations).byName()))
+}
+
+// Enable switches on the variations in a list that is separated by commas.
+func (v *Variations) Enable(names string) error {
+	for name := range strings.FieldsSeq(strings.ReplaceAll(strings.ToLower(names), ",", " ")) {
+		enabled := v.byName()[name]
+		if enabled == nil {
+			return fmt.Errorf("%q is not one of %s", name, strings.Join(VariationNames(), ", "))
+		}
+		*enabled = true
+	}
+	return nil
+}
+
+// readHorizon is the latest time whose writes a read sees.
+func (s *Server) readHorizon() time.Time {
+	if s.options.LaggingReads {
+		return s.now().Add(-ReplicaLag)
+	}
+	return s.now()
+}
+
+// showTime gives a time the precision that the reply to this call has.
+func (s *Server) showTime(c call, at time.Time) time.Time {
+	wholeSeconds := s.options.WholeSecondReplies
+	if c.isRead() {
+		wholeSeconds = s.options.WholeSecondReads
+	}
+	if wholeSeconds {
+		return at.Truncate(time.Second)
+	}
+	return at
+}
+
+// respelled is what a server with a spelling of its own stores.
+func (s settings) respelled() settings {
+	withSlash := *s.url
+	withSlash.Path = strings.TrimSuffix(withSlash.Path, "/") + "/"
+	withSlash.RawPath = ""
+	s.url = &withSlash
+	s.description = strings.Join(strings.Fields(s.description), " ")
+	return s
+}

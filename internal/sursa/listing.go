@@ -1,0 +1,72 @@
+package sursa
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// Listing is the rows that match a filter.
+type Listing[T any] struct {
+	Rows      []T
+	Truncated bool // more rows match than the limit allowed
+	// UnknownStatuses were seen while filtering by status. They may be Sursa's names for what was asked for.
+	UnknownStatuses []string
+}
+
+// selection says which rows of a list are wanted.
+type selection[T row] struct {
+	limit   int // 0 means all
+	keep    func(T) bool
+	isFinal func(page []T) bool // optional: no later page can match
+}
+
+func (p *pager[T]) collect(ctx context.Context, want selection[T]) (Listing[T], error) {
+	found := Listing[T]{Rows: []T{}}
+	isFull := func() bool { return want.limit > 0 && len(found.Rows) == want.limit }
+	for page, err := range p.pages(ctx) {
+		if err != nil {
+			return Listing[T]{}, err
+		}
+		for _, row := range page.Rows {
+			if !want.keep(row) {
+				continue
+			}
+			if isFull() {
+				found.Truncated = true
+				return found, nil
+			}
+			found.Rows = append(found.Rows, row)
+		}
+		if page.IsLast || want.isFinal != nil && want.isFinal(page.Rows) {
+			break
+		}
+		if len(p.seen) < MaxRows {
+			continue
+		}
+		if !isFull() {
+			return Listing[T]{}, ErrTooManyRows
+		}
+		found.Truncated = true // the caller has what it asked for, and the rest is unread
+		break
+	}
+	return found, nil
+}
+
+// statusFilter selects by status, and notes the names that it does not know.
+type statusFilter struct {
+	wanted  string // empty selects all
+	known   []string
+	unknown []string
+}
+
+func (f *statusFilter) matches(status string) bool {
+	if f.wanted == "" {
+		return true
+	}
+	status = strings.ToLower(status)
+	if !slices.Contains(f.known, status) && !slices.Contains(f.unknown, status) {
+		f.unknown = append(f.unknown, status)
+	}
+	return status == f.wanted
+}

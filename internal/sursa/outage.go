@@ -1,0 +1,46 @@
+package sursa
+
+import (
+	"sync"
+	"time"
+)
+
+const (
+	// outageThreshold reads that give up, with no answer between them, mean that Sursa is down.
+	outageThreshold = 3
+	outagePause     = 10 * time.Second
+)
+
+// outage makes reads fail at once while Sursa is down, so that a large plan fails as soon
+// as a small one. Writes are always sent, since one of them may be collecting a secret.
+type outage struct {
+	clock Clock
+
+	mu       sync.Mutex
+	failures int
+	latest   error
+	latestAt time.Time
+}
+
+func (o *outage) note(failure error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.failures++
+	o.latest, o.latestAt = failure, o.clock.Now()
+}
+
+func (o *outage) end() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.failures = 0
+}
+
+// check returns the latest failure during an outage, and otherwise nil.
+func (o *outage) check() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.failures < outageThreshold || o.clock.Now().Sub(o.latestAt) > outagePause {
+		return nil
+	}
+	return o.latest
+}

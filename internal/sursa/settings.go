@@ -1,0 +1,120 @@
+package sursa
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Settings are the parts of a webhook that its owner chooses.
+type Settings struct {
+	URL         string   `json:"url,omitempty"`
+	Description string   `json:"description"`
+	Events      []string `json:"events,omitempty"`
+	Payload     string   `json:"payload,omitempty"`
+}
+
+// Field names one of the [Settings], in the API and in Terraform alike.
+type Field string
+
+// The fields of [Settings].
+const (
+	FieldURL         Field = "url"
+	FieldDescription Field = "description"
+	FieldEvents      Field = "events"
+	FieldPayload     Field = "payload"
+)
+
+// EventSet returns the events sorted and without repeats.
+func (s Settings) EventSet() []string { return slices.Compact(slices.Sorted(slices.Values(s.Events))) }
+
+// DeliveryKey is the same for two webhooks that send the same deliveries to the same place.
+func (s Settings) DeliveryKey() string {
+	return fmt.Sprintf("%q %q %q", CanonicalURL(s.URL), s.EventSet(), strings.ToLower(s.Payload))
+}
+
+// Differences lists the fields that do not plainly mean the same.
+func (s Settings) Differences(other Settings) []Field {
+	var fields []Field
+	if !SameURL(s.URL, other.URL) {
+		fields = append(fields, FieldURL)
+	}
+	if strings.TrimSpace(s.Description) != strings.TrimSpace(other.Description) {
+		fields = append(fields, FieldDescription)
+	}
+	if !slices.Equal(s.EventSet(), other.EventSet()) {
+		fields = append(fields, FieldEvents)
+	}
+	if !strings.EqualFold(s.Payload, other.Payload) {
+		fields = append(fields, FieldPayload)
+	}
+	return fields
+}
+
+// With returns the settings with some fields taken from others.
+func (s Settings) With(other Settings, fields ...Field) Settings {
+	for _, field := range fields {
+		switch field {
+		case FieldURL:
+			s.URL = other.URL
+		case FieldDescription:
+			s.Description = other.Description
+		case FieldEvents:
+			s.Events = other.Events
+		case FieldPayload:
+			s.Payload = other.Payload
+		}
+	}
+	return s
+}
+
+// Echo sorts the fields that Sursa did not store as they were sent.
+type Echo struct {
+	Ignored   []Field
+	Respelled []Field
+}
+
+// CompareEcho judges the given fields of a write. For a create, before is the zero value.
+func CompareEcho(before, sent, stored Settings, fields []Field) Echo {
+	var echo Echo
+	for _, field := range sent.Differences(stored) {
+		if !slices.Contains(fields, field) {
+			continue
+		}
+		if wasIgnored(field, before, sent, stored) {
+			echo.Ignored = append(echo.Ignored, field)
+		} else {
+			echo.Respelled = append(echo.Respelled, field)
+		}
+	}
+	return echo
+}
+
+func wasIgnored(field Field, before, sent, stored Settings) bool {
+	switch field {
+	case FieldURL:
+		return SameURL(stored.URL, before.URL) && lettersOf(CanonicalURL(stored.URL)) != lettersOf(CanonicalURL(sent.URL))
+	case FieldDescription:
+		return stored.Description == before.Description && lettersOf(stored.Description) != lettersOf(sent.Description)
+	case FieldEvents:
+		dropsOne := len(stored.EventSet()) < len(sent.EventSet())
+		keepsARemovedOne := slices.ContainsFunc(stored.Events, func(name string) bool {
+			isWanted := slices.ContainsFunc(sent.Events, func(wanted string) bool { return lettersOf(wanted) == lettersOf(name) })
+			return slices.Contains(before.Events, name) && !isWanted
+		})
+		return dropsOne || keepsARemovedOne
+	}
+	return true // a keyword has no other spelling
+}
+
+// lettersOf is what respelling leaves alone. It tells a server that ignores a change
+// from one that spells the new value just like the old.
+func lettersOf(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, text)
+}

@@ -1,0 +1,101 @@
+package sursa_test
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+)
+
+// onFakeTime runs a test on synctest's clock, with the default settings and no network.
+func onFakeTime(t *testing.T, webhooks int, test func(*testing.T, *fixture)) {
+	synctest.Test(t, func(t *testing.T) {
+		f := &fixture{Server: sandbox.New(sandbox.Options{Latency: 100 * time.Millisecond})}
+		f.client = sursa.New(sursa.Config{
+			Endpoint: "http://127.0.0.1:1", APIKey: f.APIKey(), Transport: f.Server,
+			MaxRetries: sursa.DefaultMaxRetries, Timeout: sursa.DefaultTimeout, Clock: sursa.SystemClock{},
+		})
+		f.register(webhooks)
+		test(t, f)
+		<-time.After(time.Hour) // for the page that may still be in flight
+	})
+}
+
+func TestInterruptedSecretCallIsRetriedOnlyIfInDoubt(t *testing.T) {
+	onFakeTime(t, 1, func(t *testing.T, f *fixture) {
+		ctx, interrupt := context.WithCancel(t.Context())
+		time.AfterFunc(150*time.Millisecond, interrupt) // in the wait before the retry
+		f.Inject(sandbox.RotateSecret, 1, sandbox.CutBody)
+		rotation, err := f.client.RotateSecret(ctx, rotating(f.ids[0], 1))
+		require.NoError(t, err)
+		require.Error(t, ctx.Err())
+		assert.Equal(t, f.Webhooks()[0].Secrets[0], rotation.Secret)
+
+		f.Requests()
+		_, err = f.client.RotateSecret(ctx, rotating(f.ids[0], 1))
+		require.ErrorIs(t, err, context.Canceled)
+		require.NotErrorAs(t, err, new(*sursa.DoubtError))
+		assert.Zero(t, f.total())
+	})
+}
+
+func TestGraceEndsBeforeARunnersSecondSignal(t *testing.T) {
+	calls := map[string]func(context.Context, *fixture) error{
+		"rotate": func(ctx context.Context, f *fixture) error {
+			_, err := f.client.RotateSecret(ctx, rotating(f.ids[0], 1))
+			return err
+		},
+		"create, and then rotate for its secret": func(ctx context.Context, f *fixture) error {
+			f.Inject(sandbox.CreateWebhook, 1, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+				<-time.After(4 * time.Second)
+				sandbox.EditReply(func(reply sandbox.Object) { delete(reply, "secret") })(w, r, next)
+			})
+			made, err := f.client.CreateWebhook(ctx, settings)
+			return errors.Join(err, made.Problem)
+		},
+	}
+	for name, call := range calls {
+		onFakeTime(t, 1, func(t *testing.T, f *fixture) {
+			ctx, interrupt := context.WithTimeout(t.Context(), time.Second)
+			defer interrupt()
+			f.Inject(sandbox.RotateSecret, 1, sandbox.Hang)
+			started := time.Now()
+			err := call(ctx, f)
+			require.ErrorAs(t, err, new(*sursa.DoubtError), name)
+			require.ErrorIs(t, err, context.Canceled, name)
+			assert.Equal(t, 5*time.Second, time.Since(started)-time.Second, name)
+		})
+	}
+}
+
+func TestALargePlanFailsAboutAsSoonAsASmallOne(t *testing.T) {
+	for name, fault := range map[string]sandbox.Fault{"503": sandbox.Status(503, ""), "hang": sandbox.Hang} {
+		timeToFail := func(webhooks int) (spent time.Duration) {
+			onFakeTime(t, webhooks, func(t *testing.T, f *fixture) {
+				f.Inject(sandbox.AnyRoute, sandbox.Always, fault)
+				started := time.Now()
+				asTerraformWould(t, f.ids, func(id sursa.ID) error {
+					_, err := f.client.SharedWebhook(t.Context(), id)
+					assert.ErrorContains(t, err, "gave up after attempt")
+					return nil
+				})
+				spent = time.Since(started)
+
+				f.ClearFaults()
+				<-time.After(time.Minute)
+				_, err := f.client.Webhook(t.Context(), f.ids[0])
+				assert.NoError(t, err, "nothing stays stuck")
+			})
+			return spent
+		}
+		assert.Less(t, timeToFail(100), timeToFail(10)*8/5, name) // the waits have jitter
+	}
+}
