@@ -1,13 +1,20 @@
 package provider_test
 
 import (
+	"bufio"
 	"fmt"
+	"net/http"
+	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	acc "github.com/sursa/terraform-provider-sursa/internal/acctest"
+	"github.com/sursa/terraform-provider-sursa/internal/dev/driver"
+	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
 )
 
 func TestMain(m *testing.M) { acc.Main(m) }
@@ -40,4 +47,27 @@ func TestUnknownOrEmptyProviderConfigurationSendsNothing(t *testing.T) {
 	}
 	assert.Empty(t, p.Requests())
 	assert.Contains(t, p.Apply(), "1 added, 0 changed, 0 destroyed")
+}
+
+func TestTerraformAttachesToAProviderStartedForDebugging(t *testing.T) {
+	p := acc.NewProject(t)
+	debugged := exec.CommandContext(t.Context(), acc.Binary(t), "-debug")
+	debugged.Env = p.CLI.Env
+	output, err := debugged.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, debugged.Start())
+	t.Cleanup(func() { _ = debugged.Wait() }) // the test's context has ended it
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		if _, quoted, found := strings.Cut(lines.Text(), "TF_REATTACH_PROVIDERS="); found {
+			p.Setenv("TF_REATTACH_PROVIDERS", strings.Trim(quoted, "'"))
+			break
+		}
+	}
+	p.Write("versions.tf", strings.Replace(driver.RequiredProviders, driver.ProviderSource, driver.Hosts[0]+"/"+driver.ProviderSource, 1))
+	p.Inject(sandbox.CreateWebhook, 1, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		assert.Contains(t, r.UserAgent(), "sursa/dev", "and not the one in the test's process")
+		next.ServeHTTP(w, r)
+	})
+	p.Config(acc.WebhookWith("")).Apply()
+	assert.Len(t, p.Webhooks(), 1)
 }

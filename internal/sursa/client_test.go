@@ -55,7 +55,7 @@ type fixture struct {
 func newFixture(t *testing.T, webhooks int) *fixture {
 	f := &fixture{Server: sandbox.New(sandbox.Options{}), clock: &fakeClock{}}
 	api := httptest.NewServer(f.Server)
-	t.Cleanup(func() { f.Close(); api.CloseClientConnections(); api.Close() })
+	t.Cleanup(func() { f.Close(); api.Config.Close(); api.Close() })
 	f.client = sursa.New(sursa.Config{Endpoint: api.URL, APIKey: f.APIKey(), MaxRetries: 3, Timeout: time.Minute, Clock: f.clock})
 	f.register(webhooks)
 	return f

@@ -25,7 +25,7 @@ type directory struct {
 	written  map[ID]bool // this client set its settings or deleted it, so reads may be behind
 	outdated map[ID]bool // this client changed it in any way, so known cannot stand in for a read
 	created  map[ID]bool
-	asked    map[ID]bool
+	asked    map[ID]int      // in which place
 	byURL    map[string][]ID // ids that have, or had, a canonical URL; nil until it is needed
 	hasHit   bool
 	pages    int
@@ -42,7 +42,7 @@ func newDirectory(c *Client) *directory {
 		written:  map[ID]bool{},
 		outdated: map[ID]bool{},
 		created:  map[ID]bool{},
-		asked:    map[ID]bool{},
+		asked:    map[ID]int{},
 	}
 }
 
@@ -55,15 +55,23 @@ func (c *Client) SharedWebhook(ctx context.Context, id ID) (Webhook, error) {
 	return c.Webhook(ctx, id)
 }
 
+// IsShared tells whether [Client.SharedWebhook] can answer without a request of its own. It may wait for the list.
+func (c *Client) IsShared(ctx context.Context, id ID) bool {
+	_, found := c.directory.await(ctx, id)
+	return found
+}
+
 func (d *directory) await(ctx context.Context, id ID) (Webhook, bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	isFirstAsk := !d.asked[id]
-	d.asked[id] = true
-	rank := len(d.asked)
+	rank, wasAsked := d.asked[id]
+	if !wasAsked {
+		rank = len(d.asked) + 1
+		d.asked[id] = rank
+	}
 	for !d.outdated[id] {
 		if webhook, found := d.known[id]; found {
-			d.hasHit = d.hasHit || isFirstAsk
+			d.hasHit = d.hasHit || !wasAsked
 			return webhook, true
 		}
 		choice := demand{rank: rank, asked: len(d.asked), pages: d.pages, hasHit: d.hasHit}.choose()
@@ -102,7 +110,7 @@ func (d *directory) fetchPage(ctx context.Context) <-chan struct{} {
 		defer d.mu.Unlock()
 		for _, webhook := range rows {
 			d.remember(webhook)
-			d.hasHit = d.hasHit || d.asked[webhook.ID]
+			d.hasHit = d.hasHit || d.asked[webhook.ID] > 0
 		}
 		d.pages++
 		d.ended = err != nil || d.pager.done

@@ -35,7 +35,14 @@ func (o *outage) end() {
 	o.failures = 0
 }
 
-// check returns the latest failure during an outage, and otherwise nil.
+// isOn tells whether reads get just one attempt, which lasts until Sursa answers again.
+func (o *outage) isOn() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.failures >= outageThreshold
+}
+
+// check returns the latest failure while reads are not even sent, and otherwise nil.
 func (o *outage) check() error {
 	o.mu.Lock()
 	defer o.mu.Unlock()

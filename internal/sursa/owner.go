@@ -18,7 +18,7 @@ type Owner struct {
 
 func fingerprint(text string) string {
 	sum := sha256.Sum256([]byte("terraform-provider-sursa owner\n" + text))
-	return hex.EncodeToString(sum[:16])
+	return hex.EncodeToString(sum[:8])
 }
 
 // feedProbe is the one look at the feed that a client takes.

@@ -34,20 +34,28 @@ func (c *Client) judgeAttempt(ctx context.Context, response *http.Response, tran
 	if ctx.Err() != nil {
 		return false
 	}
+	if errors.Is(transportErr, errWaitTooLong) {
+		c.giveUp(ex)
+		return false
+	}
 	if !ex.isWorthRetrying(transportErr) {
 		c.outage.end()
 		return false
 	}
-	isFutileRead := ex.call.isRead() && c.outage.check() != nil
+	isFutileRead := ex.call.isRead() && c.outage.isOn()
 	if ex.attempts <= c.config.MaxRetries && !isFutileRead {
 		tflog.Warn(ctx, fmt.Sprintf("%s; trying again", ex.failure))
 		return true
 	}
 	ex.failure = fmt.Errorf("%w; gave up after attempt %d", ex.failure, ex.attempts)
+	c.giveUp(ex)
+	return false
+}
+
+func (c *Client) giveUp(ex *exchange) {
 	if ex.call.isRead() {
 		c.outage.note(ex.failure)
 	}
-	return false
 }
 
 func (ex *exchange) isWorthRetrying(transportErr error) bool {
@@ -68,8 +76,7 @@ func isPermanent(transportErr error) bool {
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](transportErr)
 	return badCertificate ||
 		errors.Is(transportErr, http.ErrSchemeMismatch) ||
-		errors.Is(transportErr, errReplyTooLarge) ||
-		errors.Is(transportErr, errWaitTooLong)
+		errors.Is(transportErr, errReplyTooLarge)
 }
 
 // backoff leaves Retry-After to the gate, where it holds back every call.

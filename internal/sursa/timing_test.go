@@ -77,20 +77,22 @@ func TestGraceEndsBeforeARunnersSecondSignal(t *testing.T) {
 }
 
 func TestALargePlanFailsAboutAsSoonAsASmallOne(t *testing.T) {
-	for name, fault := range map[string]sandbox.Fault{"503": sandbox.Status(503, ""), "hang": sandbox.Hang} {
+	for name, fault := range map[string]sandbox.Fault{
+		"503": sandbox.Status(503, ""), "hang": sandbox.Hang, "503 with a pause": sandbox.Status(503, "120"), "429": sandbox.Status(429, "20"),
+	} {
 		timeToFail := func(webhooks int) (spent time.Duration) {
 			onFakeTime(t, webhooks, func(t *testing.T, f *fixture) {
 				f.Inject(sandbox.AnyRoute, sandbox.Always, fault)
 				started := time.Now()
 				asTerraformWould(t, f.ids, func(id sursa.ID) error {
 					_, err := f.client.SharedWebhook(t.Context(), id)
-					assert.ErrorContains(t, err, "gave up after attempt")
+					assert.Regexp(t, "gave up after attempt|would exceed the 5m0s", err)
 					return nil
 				})
 				spent = time.Since(started)
 
 				f.ClearFaults()
-				<-time.After(time.Minute)
+				<-time.After(3 * time.Minute)
 				_, err := f.client.Webhook(t.Context(), f.ids[0])
 				assert.NoError(t, err, "nothing stays stuck")
 			})

@@ -14,8 +14,8 @@ import (
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/unchanged"
 	"github.com/sursa/terraform-provider-sursa/internal/rotation"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -23,7 +23,7 @@ import (
 type rotationResource struct{ providerdata.ForResource }
 
 var (
-	_ resource.ResourceWithConfigure   = (*rotationResource)(nil)
+	_ unchanged.Resource               = (*rotationResource)(nil)
 	_ resource.ResourceWithIdentity    = (*rotationResource)(nil)
 	_ resource.ResourceWithImportState = (*rotationResource)(nil)
 	_ resource.ResourceWithModifyPlan  = (*rotationResource)(nil)
@@ -48,38 +48,6 @@ func (r *rotationResource) Create(ctx context.Context, req resource.CreateReques
 	apply.run(ctx)
 	if !diags.HasError() {
 		apply.save(ctx, &resp.State, resp.Identity, resp.Private)
-	}
-}
-
-func (r *rotationResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	var saved rotationModel
-	diags := &resp.Diagnostics
-	diags.Append(req.State.Get(ctx, &saved)...)
-	diags.Append(resp.Identity.Set(ctx, saved.identity())...)
-	state, claim := saved.state(ctx, req.Private, diags), saved.claim(ctx, req.Private, diags)
-	client := r.Provider.RefreshClient(diags)
-	if client == nil || diags.HasError() {
-		return
-	}
-	hasCaughtUp := func(live sursa.Webhook) bool { return newReport(live, client.Now()).Shows(state) }
-	live, owner, err := client.Refresh(ctx, claim, hasCaughtUp)
-	if errors.Is(err, sursa.ErrGone) {
-		resp.State.RemoveResource(ctx)
-		return
-	}
-	if err != nil {
-		diags.Append(diagnostic.Failure("Could not read webhook "+state.WebhookID, err))
-		return
-	}
-	if owner != claim.Owner || claim.CreatedAt.IsZero() {
-		claim.Owner, claim.CreatedAt = owner, live.CreatedAt
-		private.Claim.Set(ctx, resp.Private, claim, diags)
-	}
-	state = rotation.Observe(state, newReport(live, client.Now()))
-	rotationNotes.Set(ctx, resp.Private, state.Notes, diags)
-	if refreshed := saved.showing(state); refreshed != saved.outputs {
-		saved.outputs = refreshed
-		diags.Append(resp.State.Set(ctx, saved)...)
 	}
 }
 

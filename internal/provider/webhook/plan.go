@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/unchanged"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -33,9 +34,7 @@ func (r *webhookResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 		plan.ID, plan.CreatedAt, plan.Secret = state.ID, state.CreatedAt, state.Secret
 		plan.Status = plannedStatus(state.Status, plan.ResumeWhenPaused)
 		r.warnOfMove(ctx, plan, state, diags)
-		if r.Provider.Plan.NoteWebhookStays(state.id()) {
-			diags.Append(diagnostic.SecretDropped(state.id()))
-		}
+		r.noteStaying(state.id(), diags)
 	} else {
 		r.Provider.Plan.NoteNewWebhook()
 	}
@@ -45,6 +44,22 @@ func (r *webhookResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 			"store_secret is false, so the secret of webhook "+state.name()+" is dropped. "+howToGetASecret)
 	}
 	diags.Append(resp.Plan.Set(ctx, plan)...)
+}
+
+func (r *webhookResource) PlanChangesNothing(ctx context.Context, saved unchanged.Saved, diags *diag.Diagnostics) bool {
+	var state resourceModel
+	saved.Get(ctx, &state, diags)
+	if plannedStatus(state.Status, state.ResumeWhenPaused) != state.Status || plannedSecret(state.Secret, state.StoreSecret) != state.Secret {
+		return false
+	}
+	r.noteStaying(state.id(), diags)
+	return true
+}
+
+func (r *webhookResource) noteStaying(id sursa.ID, diags *diag.Diagnostics) {
+	if r.Provider.Plan.NoteWebhookStays(id) {
+		diags.Append(diagnostic.SecretDropped(id))
+	}
 }
 
 func plannedStatus(status types.String, resumeWhenPaused types.Bool) types.String {

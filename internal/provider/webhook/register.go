@@ -26,35 +26,37 @@ Set allow_duplicate = true if you want both webhooks, or if the plan says "creat
 	`That order comes from create_before_destroy, on this resource or on any that depends on it.`
 
 // register creates the webhook, unless it would be the twin of another.
-func (r *webhookResource) register(ctx context.Context, client *sursa.Client, plan resourceModel, diags *diag.Diagnostics) sursa.Registration {
+func (r *webhookResource) register(ctx context.Context, client *sursa.Client, plan resourceModel, diags *diag.Diagnostics) (sursa.Registration, sursa.Owner) {
+	client.StartIdentifying(ctx)
 	wanted, isGuarded := plan.settings(), !plan.AllowDuplicate.ValueBool()
 	if isGuarded {
 		defer r.Provider.Guard.Lock(wanted)()
 		r.refuseTwin(ctx, client, plan, diags)
 		if diags.HasError() {
-			return sursa.Registration{}
+			return sursa.Registration{}, sursa.Owner{}
 		}
 	}
+	owner := client.Owner(ctx) // before, so that no secret waits for it
 	made, err := client.CreateWebhook(ctx, wanted)
 	if err != nil {
 		diags.Append(diagnostic.Failure("Could not create the webhook "+plan.name(), err, quotableAttributes...))
-		return made
+	} else if isGuarded && made.DeliveryKey() != wanted.DeliveryKey() {
+		r.undoIfTwin(ctx, client, plan, &made, diags)
 	}
-	if !isGuarded || made.DeliveryKey() == wanted.DeliveryKey() {
-		return made
-	}
+	return made, owner
+}
 
-	// A twin has Sursa's spelling, which was not known before. Nobody has the new secret yet, so this can be undone.
-	twin, _ := r.Provider.Guard.LastingTwin(ctx, client, made.ID, made.Settings)
+// undoIfTwin looks for a twin in Sursa's spelling, which was not known before. Nobody has the new secret yet.
+func (r *webhookResource) undoIfTwin(ctx context.Context, client *sursa.Client, plan resourceModel, made *sursa.Registration, diags *diag.Diagnostics) {
+	twin, _ := r.Provider.Guard.LastingTwin(ctx, client, made.ID, made.Settings) // trouble with the list must not cost the secret
 	if twin == "" {
-		return made
+		return
 	}
 	if err := client.DeleteWebhook(ctx, made.ID); err != nil {
 		made.Problem = errors.Join(made.Problem, fmt.Errorf("it is a twin of webhook %s, so delete one of them: %w", twin, err))
-		return made
+		return
 	}
 	diags.Append(twinExists(plan, twin))
-	return made
 }
 
 func (r *webhookResource) refuseTwin(ctx context.Context, client *sursa.Client, plan resourceModel, diags *diag.Diagnostics) {

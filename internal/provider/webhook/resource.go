@@ -2,7 +2,6 @@
 package webhook
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -10,11 +9,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
-	"github.com/sursa/terraform-provider-sursa/internal/recovery"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/unchanged"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -24,7 +22,7 @@ const howToGetASecret = "Sursa shows a secret only once. To get a new one, add a
 type webhookResource struct{ providerdata.ForResource }
 
 var (
-	_ resource.ResourceWithConfigure   = (*webhookResource)(nil)
+	_ unchanged.Resource               = (*webhookResource)(nil)
 	_ resource.ResourceWithIdentity    = (*webhookResource)(nil)
 	_ resource.ResourceWithImportState = (*webhookResource)(nil)
 	_ resource.ResourceWithModifyPlan  = (*webhookResource)(nil)
@@ -42,8 +40,7 @@ func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest
 	if diags.HasError() {
 		return
 	}
-	client.StartIdentifying(ctx)
-	made := r.register(ctx, client, plan, diags)
+	made, owner := r.register(ctx, client, plan, diags)
 	if diags.HasError() {
 		return
 	}
@@ -58,7 +55,7 @@ func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest
 	diags.Append(resp.State.Set(ctx, plan)...)
 	diags.Append(resp.Identity.Set(ctx, identityModel{plan.ID})...)
 	secretIssuedAt.Set(ctx, resp.Private, made.RotatedAt.Value, diags)
-	recordClaim(ctx, resp.Private, sursa.Claim{Owner: client.Owner(ctx), WrittenAt: client.Now()}, diags)
+	recordClaim(ctx, resp.Private, sursa.Claim{Owner: owner, WrittenAt: client.Now()}, diags)
 
 	echo := sursa.CompareEcho(sursa.Settings{}, plan.settings(), made.Settings, plan.settings().Differences(made.Settings))
 	serverSpelling.Set(ctx, resp.Private, spelling{}.with(made.Settings, echo.Respelled), diags)
@@ -72,62 +69,6 @@ func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest
 			detail += "\n\nIts secret never arrived. " + howToGetASecret
 		}
 		diags.AddWarning("Webhook "+plan.name()+" was created and saved, but not all went well", detail)
-	}
-}
-
-func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	var state resourceModel
-	diags := &resp.Diagnostics
-	diags.Append(req.State.Get(ctx, &state)...)
-	diags.Append(resp.Identity.Set(ctx, identityModel{state.ID})...)
-	claim := state.claim(private.Claim.Get(ctx, req.Private, diags))
-	spelt := serverSpelling.Get(ctx, req.Private, diags)
-	client := r.Provider.RefreshClient(diags)
-	if client == nil || diags.HasError() {
-		return
-	}
-
-	expected := spelt.of(state.settings())
-	isUnchanged := func(live sursa.Webhook) bool {
-		return len(live.Differences(expected)) == 0 && live.Status == state.Status.ValueString()
-	}
-	live, owner, err := client.Refresh(ctx, claim, isUnchanged)
-	if errors.Is(err, sursa.ErrGone) {
-		resp.State.RemoveResource(ctx)
-		return
-	}
-	if err != nil {
-		diags.Append(diagnostic.Failure("Could not read webhook "+state.name(), err))
-		return
-	}
-	if owner != claim.Owner {
-		claim.Owner = owner
-		recordClaim(ctx, resp.Private, claim, diags)
-	}
-
-	if !isUnchanged(live) || state.CreatedAt.IsNull() {
-		drifted := live.Differences(expected)
-		state.set(live.Settings, drifted...)
-		state.Status = types.StringValue(live.Status)
-		state.CreatedAt = attribute.Time(cmp.Or(claim.CreatedAt, live.CreatedAt))
-		serverSpelling.Set(ctx, resp.Private, spelt.without(drifted), diags)
-		diags.Append(resp.State.Set(ctx, state)...)
-	}
-	warnOfStatus(state, diags)
-	warnOnceOfOutdatedSecret(ctx, client, state, live, resp.Private, diags)
-}
-
-func warnOfStatus(state resourceModel, diags *diag.Diagnostics) {
-	status := state.Status.ValueString()
-	if status == sursa.StatusPaused && !state.ResumeWhenPaused.ValueBool() {
-		diags.AddWarning("Webhook "+state.name()+" is paused",
-			"Sursa pauses a webhook after ten failed attempts in a row, and queues its events meanwhile. "+
-				"Once the receiver works, run `"+recovery.Program+" recover "+state.ID.ValueString()+"`, or apply with resume_when_paused = true.")
-	}
-	if status == sursa.StatusDisabled {
-		diags.AddWarning("Webhook "+state.name()+" is disabled",
-			"Sursa disables a webhook whose receiver answers 410, and delivers nothing more to it. "+
-				"Remove it from the configuration, or fix the receiver and apply with -replace, which gives it a new id and secret.")
 	}
 }
 
