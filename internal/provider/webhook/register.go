@@ -38,6 +38,9 @@ func (r *webhookResource) register(ctx context.Context, client *sursa.Client, pl
 	}
 	owner := client.Owner(ctx) // before, so that no secret waits for it
 	made, err := client.CreateWebhook(ctx, wanted)
+	if _, mayExist := errors.AsType[*sursa.DoubtError](err); mayExist {
+		_ = client.Sleep(ctx, sursa.ReadLag) // so that the list shows it to the next apply's guard, however soon that starts
+	}
 	if err != nil {
 		diags.Append(diagnostic.Failure("Could not create the webhook "+plan.name(), err, quotableAttributes...))
 	} else if isGuarded && made.DeliveryKey() != wanted.DeliveryKey() {
