@@ -202,7 +202,8 @@ func (p *probe) tryCreate(webhookURL, key string) (got reply, path string) {
 	}
 	if got.status/100 == 2 {
 		p.expect(got.body.is("id", identifier), "the reply to create has no id, so delete by hand the webhook described as %q", description)
-		if path = "/v1/webhooks/" + url.PathEscape(got.body.text("id")); got.body.is("id", identifier) && !slices.Contains(p.created, path) {
+		path = "/v1/webhooks/" + url.PathEscape(got.body.text("id"))
+		if got.body.is("id", identifier) && !slices.Contains(p.created, path) {
 			p.created = append(p.created, path)
 		}
 	}

@@ -77,7 +77,8 @@ func CheckOne(ctx context.Context, client *sursa.Client, webhook sursa.Webhook, 
 		if page.IsLast || coversWindowAndQueue(page.Rows, since) {
 			break
 		}
-		if pages++; pages == maxHealthPages {
+		pages++
+		if pages == maxHealthPages {
 			health.Truncated = true
 			health.hasLongQueue = isQueued(page.Rows[len(page.Rows)-1])
 			break

@@ -26,7 +26,7 @@ const (
 // ParseTarget reads the URL of a receiver. Its errors never quote the text, which may hold a token.
 func ParseTarget(text string) (*url.URL, error) {
 	target, err := url.Parse(strings.TrimSpace(text))
-	if err != nil || target.Hostname() == "" || target.Scheme != "http" && target.Scheme != "https" {
+	if err != nil || !sursa.IsHTTP(target) {
 		return nil, errors.New("it must be a URL with its scheme, such as http://localhost:8080/sursa")
 	}
 	return target, nil

@@ -112,7 +112,8 @@ func awaitWebhook(ifSame Decision) Decision {
 
 func decideNext(config Config, state State, now time.Time) Decision {
 	hasOverlap := !state.OverlapEnd.IsZero()
-	ifRotating := rotationHazards(config, hasOverlap && !state.Notes.PreviousUnused || state.Notes.OverlapUnknown)
+	isOverlapInUse := hasOverlap && !state.Notes.PreviousUnused
+	ifRotating := rotationHazards(config, isOverlapInUse || state.Notes.OverlapUnknown)
 	var ifKeeping []Hazard
 	if mayRevoke(config, state) && hasOverlap {
 		ifKeeping = []Hazard{Revokes}

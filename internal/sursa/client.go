@@ -67,7 +67,7 @@ func New(config Config) *Client {
 func ParseEndpoint(text string) (string, error) {
 	parsed, err := url.Parse(strings.TrimSpace(text))
 	switch {
-	case err != nil || parsed.Hostname() == "" || parsed.Scheme != "https" && parsed.Scheme != "http":
+	case err != nil || !IsHTTP(parsed):
 		return "", errors.New("it must be a URL with its scheme, such as " + DefaultEndpoint + " or http://127.0.0.1:8787")
 	case strings.Contains(strings.ToLower(parsed.Path), "/v1/webhook"):
 		return "", errors.New("it must be the API's base URL, without /v1/webhooks")
@@ -81,6 +81,11 @@ func ParseEndpoint(text string) (string, error) {
 		path = strings.TrimRight(path[:len(path)-len("/v1")], "/")
 	}
 	return parsed.Scheme + "://" + parsed.Host + path, nil
+}
+
+// IsHTTP tells whether a URL has a host, and is http or https.
+func IsHTTP(parsed *url.URL) bool {
+	return parsed.Hostname() != "" && (parsed.Scheme == "https" || parsed.Scheme == "http")
 }
 
 func isLoopback(host string) bool {

@@ -63,7 +63,8 @@ func (g *gate) RoundTrip(request *http.Request) (*http.Response, error) {
 func (g *gate) closeFor(pause time.Duration) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if until := g.clock.local.Now().Add(pause); pause > 0 && until.After(g.opensAt) {
+	until := g.clock.local.Now().Add(pause)
+	if pause > 0 && until.After(g.opensAt) {
 		g.opensAt = until
 	}
 }

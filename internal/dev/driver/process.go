@@ -28,7 +28,8 @@ func StartServer(ctx context.Context, env []string, log io.Writer, executable st
 	lines := bufio.NewReader(reader)
 	first, err := lines.ReadString('\n')
 	go func() { _, _ = io.Copy(log, lines) }() // ends with the program
-	if url = loopbackURL.FindString(first); url == "" {
+	url = loopbackURL.FindString(first)
+	if url == "" {
 		stop()
 		return "", nil, fmt.Errorf("%s did not start: %q, %v", executable, first, err) //nolint:errorlint // err may be nil
 	}
