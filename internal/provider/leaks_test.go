@@ -94,6 +94,7 @@ func TestURLCredentialsStayOutOfDiagnosticsAndLogs(t *testing.T) {
 	printed += p.Config(at(strings.Replace(secretURL, "https", "http", 1))).Fails("validate")
 	printed += p.Config(at("http://hooks.example.com/p4tht0ken")).Fails("validate")
 	printed += p.Config("data \"sursa_webhook\" \"w\" {\nurl = \""+secretURL+"x\"\n}").Fails("plan", "-state=none.tfstate")
+	printed += p.Config("data \"sursa_webhook\" \"w\" {\nid = \"" + secretURL + "\"\n}").Fails("validate")
 	acc.AssertAbsent(t, "the output", printed, "hunter2pw", "t0ps3cret", "p4tht0ken")
 }
 

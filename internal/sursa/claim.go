@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
@@ -34,22 +33,33 @@ var (
 // Refresh reads a claimed webhook, perhaps from the shared list, and returns its owner as state should
 // record it. Shortly after a write, it reads again while hasCaughtUp says that the write is missing.
 func (c *Client) Refresh(ctx context.Context, claim Claim, hasCaughtUp func(Webhook) bool) (Webhook, Owner, error) {
-	// A recorded organisation stands, whatever the key: changing the record would look like drift.
-	isRecorded := c.namesOrganisation(claim.Owner)
-	if !isRecorded {
+	isSameOwner := c.namesOrganisation(claim.Owner) && claim.Owner.Key == c.self.Key
+	if !isSameOwner {
 		c.StartIdentifying(ctx)
 	}
-	webhook, err := c.readClaimed(ctx, claim, c.SharedWebhook, hasCaughtUp)
-	if err != nil || isRecorded {
+	webhook, err := c.sharedClaimed(ctx, claim, hasCaughtUp)
+	if err != nil || isSameOwner {
 		return webhook, claim.Owner, err
 	}
-	return webhook, c.Owner(ctx), nil
+	return webhook, c.ownerToRecord(ctx, claim.Owner), nil
+}
+
+// sharedClaimed takes what is shared for as old as this client, since the list may have been read at its start.
+func (c *Client) sharedClaimed(ctx context.Context, claim Claim, hasCaughtUp func(Webhook) bool) (Webhook, error) {
+	webhook, err := c.SharedWebhook(ctx, claim.ID)
+	mayPredateWrite := c.clock.at(c.startedAt).Sub(claim.WrittenAt) <= ReadLag
+	if mayPredateWrite && claim.mayBeStale(webhook, err, hasCaughtUp) {
+		return c.readClaimed(ctx, claim, hasCaughtUp)
+	}
+	return c.judge(ctx, claim, webhook, err)
 }
 
 // ClaimedWebhook reads a claimed webhook afresh.
 func (c *Client) ClaimedWebhook(ctx context.Context, claim Claim) (Webhook, error) {
-	return c.readClaimed(ctx, claim, c.Webhook, func(Webhook) bool { return true })
+	return c.readClaimed(ctx, claim, acceptAny)
 }
+
+func acceptAny(Webhook) bool { return true }
 
 // RecentWebhook reads afresh a webhook that may have been registered a moment ago.
 func (c *Client) RecentWebhook(ctx context.Context, id ID) (Webhook, error) {
@@ -69,28 +79,32 @@ func mayBeLag(err error) bool {
 	return errors.Is(err, ErrAbsent) || errors.Is(err, errStillHasLog)
 }
 
-type reader func(context.Context, ID) (Webhook, error)
+func (claim Claim) mayBeStale(read Webhook, err error, hasCaughtUp func(Webhook) bool) bool {
+	if err != nil {
+		return mayBeLag(err)
+	}
+	return claim.check(read) == nil && !hasCaughtUp(read)
+}
 
-func (c *Client) readClaimed(ctx context.Context, claim Claim, read reader, hasCaughtUp func(Webhook) bool) (Webhook, error) {
+func (c *Client) readClaimed(ctx context.Context, claim Claim, hasCaughtUp func(Webhook) bool) (Webhook, error) {
 	var webhook Webhook
 	var readErr error
 	err := c.AwaitReads(ctx, claim.WrittenAt, func() bool {
-		webhook, readErr = read(ctx, claim.ID)
-		read = c.Webhook
-		if readErr != nil {
-			return !mayBeLag(readErr)
-		}
-		return claim.check(webhook) != nil || hasCaughtUp(webhook)
+		webhook, readErr = c.Webhook(ctx, claim.ID)
+		return !claim.mayBeStale(webhook, readErr, hasCaughtUp)
 	})
-	switch {
-	case err != nil:
-		return Webhook{}, err
-	case errors.Is(readErr, ErrAbsent):
+	return c.judge(ctx, claim, webhook, cmp.Or(err, readErr))
+}
+
+// judge says what the result of a read means for the claimed webhook.
+func (c *Client) judge(ctx context.Context, claim Claim, read Webhook, err error) (Webhook, error) {
+	if errors.Is(err, ErrAbsent) {
 		return Webhook{}, c.judgeAbsence(ctx, claim)
-	case readErr != nil:
-		return Webhook{}, readErr
 	}
-	return webhook, claim.check(webhook)
+	if err != nil {
+		return Webhook{}, err
+	}
+	return read, claim.check(read)
 }
 
 func (claim Claim) check(found Webhook) error {
@@ -115,32 +129,15 @@ func (c *Client) judgeAbsence(ctx context.Context, claim Claim) error {
 }
 
 // Confirm makes sure that a write to the claimed id reaches the claimed webhook.
-// For the webhook's owner that takes no read.
 func (c *Client) Confirm(ctx context.Context, claim Claim) error {
-	if c.isOwner(ctx, claim.Owner) {
-		return nil
-	}
-	_, err := c.ClaimedWebhook(ctx, claim)
+	_, err := c.sharedClaimed(ctx, claim, acceptAny)
 	return err
 }
 
-// confirmAbsent turns a 404 into [ErrAbsent] only if Sursa's documented calls agree. A 404 alone
-// may come from a wrong base path or a wrong assumption, and forgetting a webhook loses its secret.
-func (c *Client) confirmAbsent(ctx context.Context, id ID, err error) error {
-	if !IsNotFound(err) {
-		return err
+// ConfirmOwner is [Client.Confirm] without the read, if the key is the owner's.
+func (c *Client) ConfirmOwner(ctx context.Context, claim Claim) error {
+	if c.isOwner(ctx, claim.Owner) {
+		return nil
 	}
-	_, logErr := c.send(ctx, call{method: http.MethodGet, path: deliveriesPath(id), query: pageQuery(1)})
-	if logErr == nil {
-		return fmt.Errorf("%w, %w", err, errStillHasLog)
-	}
-	if !IsNotFound(logErr) {
-		return fmt.Errorf("%w, and its deletion could not be confirmed: %w", err, logErr)
-	}
-	if _, feedErr := c.organisation(ctx); feedErr != nil {
-		return fmt.Errorf("%w, but the event feed fails too, so check the endpoint: %w", err, feedErr)
-	}
-	return ErrAbsent
+	return c.Confirm(ctx, claim)
 }
-
-var errStillHasLog = errors.New("but the webhook still has a delivery log, so it is not taken as deleted")

@@ -41,6 +41,7 @@ type Config struct {
 // should live no longer than one plan, apply or command.
 type Client struct {
 	config    Config
+	startedAt time.Time
 	http      *retryablehttp.Client
 	clock     serverClock
 	outage    outage
@@ -53,6 +54,7 @@ type Client struct {
 func New(config Config) *Client {
 	c := &Client{
 		config:    config,
+		startedAt: config.Clock.Now(),
 		clock:     serverClock{local: config.Clock},
 		outage:    outage{clock: config.Clock},
 		self:      Owner{Endpoint: fingerprint(config.Endpoint), Key: fingerprint(config.Endpoint + "\n" + config.APIKey)},

@@ -64,8 +64,11 @@ func (c *serverClock) set(header http.Header, sentAt time.Time) {
 	c.isSet.Store(true)
 }
 
-func (c *serverClock) now() time.Time {
-	return c.local.Now().Add(time.Duration(c.skew.Load())).UTC()
+func (c *serverClock) now() time.Time { return c.at(c.local.Now()) }
+
+// at returns what Sursa's clock showed at a local time.
+func (c *serverClock) at(local time.Time) time.Time {
+	return local.Add(time.Duration(c.skew.Load())).UTC()
 }
 
 // latest returns a time that Sursa's clock has certainly not passed.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/url"
 	"slices"
 	"sync"
 )
@@ -37,7 +36,7 @@ type directory struct {
 func newDirectory(c *Client) *directory {
 	return &directory{
 		client:   c,
-		pager:    newPager[Webhook](c, webhooksPath, "webhook-object", url.Values{}),
+		pager:    c.webhookPager(),
 		known:    map[ID]Webhook{},
 		written:  map[ID]bool{},
 		outdated: map[ID]bool{},
@@ -169,42 +168,11 @@ func (d *directory) noteRead(webhook Webhook) {
 	d.remember(webhook)
 }
 
-// noteAction outdates what a later read may be served, but leaves the webhook's settings known.
-func (d *directory) noteAction(id ID) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.outdated[id] = true
-}
-
-// noteSettings keeps the result of a create or an update, which a lagging list would not show yet.
-func (d *directory) noteSettings(webhook Webhook, isNew bool) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.written[webhook.ID], d.outdated[webhook.ID] = true, true
-	d.created[webhook.ID] = d.created[webhook.ID] || isNew
-	d.put(webhook)
-}
-
-func (d *directory) noteDeletion(id ID) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.written[id], d.outdated[id] = true, true
-	delete(d.known, id)
-}
-
 // urlOf returns "" for a webhook that has not been read.
 func (d *directory) urlOf(id ID) string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.known[id].URL
-}
-
-// Created returns a webhook that this client has registered, as it was then.
-func (c *Client) Created(id ID) (Webhook, bool) {
-	d := c.directory
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.known[id], d.created[id]
 }
 
 // WebhooksByURL returns the webhooks with a URL, in any equivalent spelling, from the shared list

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -160,4 +161,17 @@ func TestReadsBeforeAWriteBypassTheList(t *testing.T) {
 	claimed, err := f.client.ClaimedWebhook(t.Context(), sursa.Claim{ID: f.ids[0]})
 	require.NoError(t, err)
 	assert.False(t, claimed.PreviousExpiresAt.Set)
+}
+
+func TestAnOldPageDoesNotPassForALateRead(t *testing.T) {
+	f := newFixture(t, 1)
+	before, err := f.client.SharedWebhook(t.Context(), f.ids[0]) // which stands for a read that lagged
+	require.NoError(t, err)
+	f.Admin("PATCH", "/v1/webhooks/"+string(f.ids[0]), `{"description":"new"}`)
+	claim := sursa.Claim{ID: before.ID, CreatedAt: before.CreatedAt, WrittenAt: f.Now()}
+	f.clock.RealSpan(time.Minute)
+	f.Advance(time.Minute)
+	refreshed, _, err := f.client.Refresh(t.Context(), claim, func(w sursa.Webhook) bool { return w.Description == "new" })
+	require.NoError(t, err)
+	assert.Equal(t, "new", refreshed.Description)
 }

@@ -53,16 +53,17 @@ func (c *Client) FindByID(ctx context.Context, text string) (Webhook, error) {
 		return Webhook{}, err
 	}
 	webhook, err := c.SharedWebhook(ctx, id)
-	if errors.Is(err, ErrAbsent) {
-		return c.findJustCreated(id)
+	if err != nil && !errors.Is(err, ErrAbsent) {
+		return Webhook{}, err
 	}
-	return webhook, err
-}
-
-// findJustCreated covers for reads that do not show a new webhook yet.
-func (c *Client) findJustCreated(id ID) (Webhook, error) {
-	if webhook, isOurs := c.Created(id); isOurs && webhook.ID == id {
-		return webhook, nil
+	var read []Webhook
+	if err == nil {
+		read, id = []Webhook{webhook}, webhook.ID
+	}
+	for _, found := range c.directory.withOwnWrites(read) {
+		if found.ID == id {
+			return found, nil
+		}
 	}
 	return Webhook{}, fmt.Errorf("no webhook has the id %q", id)
 }

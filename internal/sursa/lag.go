@@ -21,8 +21,7 @@ func (c *Client) AwaitReads(ctx context.Context, writtenAt time.Time, read func(
 			return nil
 		}
 		// Only now is Sursa's time known for sure. What counts is when the read began.
-		began := c.Now().Add(started.Sub(c.config.Clock.Now()))
-		if began.Sub(writtenAt) > ReadLag {
+		if c.clock.at(started).Sub(writtenAt) > ReadLag {
 			return nil
 		}
 		if err := c.Sleep(ctx, lagPollInterval); err != nil {

@@ -1,6 +1,7 @@
 package sursa
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -69,6 +70,20 @@ func (c *Client) organisation(ctx context.Context) (ID, error) {
 func (c *Client) Owner(ctx context.Context) Owner {
 	owner := c.self
 	owner.OrgID, _ = c.organisation(ctx)
+	return owner
+}
+
+// ownerToRecord changes a record only if this client could not show otherwise that it is
+// the owner, because Terraform reports every change as drift.
+func (c *Client) ownerToRecord(ctx context.Context, recorded Owner) Owner {
+	owner := c.Owner(ctx)
+	if !c.namesOrganisation(recorded) {
+		return owner
+	}
+	if owner.OrgID == recorded.OrgID {
+		return recorded
+	}
+	owner.OrgID = cmp.Or(owner.OrgID, recorded.OrgID) // the feed may be empty only for now
 	return owner
 }
 

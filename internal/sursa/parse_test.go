@@ -42,7 +42,7 @@ func TestParseAPIKey(t *testing.T) {
 func TestCheckWebhookURL(t *testing.T) {
 	for _, text := range []string{
 		" HTTPS://Hooks.example.com/a?b=c\n", "https://8.8.8.8/", "https://[2606:4700::1]:8443", "https://localhost.example.com", "https://1a.io",
-		"https://a.example.com:65535", "https://192.0.0.9", "https://[2001:3::1]", "https://[64:ff9b::8.8.8.8]", "https://hooks.test", "https://local.example.com",
+		"https://a.example.com:65535", "https://192.0.0.9", "https://[2001:3::1]", "https://[64:ff9b::8.8.8.8]", "https://hooks.test", "https://my_app.bücher.example", "https://local.example.com",
 	} {
 		assert.NoError(t, sursa.CheckWebhookURL(text), text)
 	}
@@ -51,6 +51,7 @@ func TestCheckWebhookURL(t *testing.T) {
 		"https://127.0.0.1", "https://192.168.1.1", "https://100.64.0.1", "https://0.0.0.0", "https://[fd00::1]",
 		"https://[::ffff:10.0.0.1]", "https://2130706433", "https://127.1", "https://0x7f000001",
 		"https://[3fff::1]", "https://[5f00::1]", "https://[2001:2::1]", "https://[64:ff9b:1::1]", "https://[64:ff9b::10.0.0.1]", "https://[100::1]",
+		"https://a..example.com", "https://*.example.com", "https://a.example.com,b.example.com",
 		"https://printer.local", "https://api.corp.INTERNAL./", "https://intranet/", "https://a.example.com:65536", "https://a.example.com:0",
 	} {
 		assert.Error(t, sursa.CheckWebhookURL(text), text)
@@ -58,7 +59,7 @@ func TestCheckWebhookURL(t *testing.T) {
 }
 
 func TestScrubLeavesOnlyTheHostOfAURL(t *testing.T) {
-	client := sursa.New(sursa.Config{APIKey: "the-key"})
+	client := sursa.New(sursa.Config{APIKey: "the-key", Clock: sursa.SystemClock{}})
 	assert.Equal(t, "to https://[redacted]@a.example.com/[redacted] failed", client.Scrub(`to https://u:p@ss@a.example.com/x?f={"a":1}&token=t failed`))
 	assert.Equal(t, "a [2J b", client.Scrub("a\x1b[2J\r\nb\u202e"))
 }
@@ -79,4 +80,10 @@ func TestCanonicalURL(t *testing.T) {
 	} {
 		assert.NotEqual(t, sursa.CanonicalURL(a), sursa.CanonicalURL(b))
 	}
+}
+
+func TestAMistypedURLGivesNoTokenAway(t *testing.T) {
+	assert.NotContains(t, sursa.CheckWebhookURL("https://t0ken/x@a.example.com/").Error(), "t0ken")
+	client := sursa.New(sursa.Config{APIKey: "the-key", Clock: sursa.SystemClock{}})
+	assert.Equal(t, "no [redacted]", client.ScrubAbout("https://a.example.com/t0ken%3D%3D", "no /t0ken%3D%3D"))
 }

@@ -58,11 +58,11 @@ func urlCredentials(text string) []string {
 		return nil
 	}
 	password, _ := parsed.User.Password()
-	words := []string{password, parsed.User.Username(), parsed.RawQuery, parsed.Path}
+	words := []string{password, parsed.User.Username(), parsed.RawQuery, parsed.EscapedPath(), parsed.Path}
 	for _, values := range parsed.Query() {
 		words = append(words, values...)
 	}
-	for segment := range strings.SplitSeq(parsed.Path, "/") {
+	for segment := range strings.SplitSeq(parsed.EscapedPath()+parsed.Path, "/") {
 		if strings.ContainsFunc(segment, func(r rune) bool { return !unicode.IsLower(r) }) || len(segment) > 12 {
 			words = append(words, segment) // unlike a plain word such as "events"
 		}

@@ -115,7 +115,7 @@ func (c *Client) ReadNewRotation(ctx context.Context, before Webhook) (RotationT
 	ctx, cancel := context.WithTimeout(ctx, 2*ReadLag)
 	defer cancel()
 	hasNewRotation := func(read Webhook) bool { return read.RotatedAfter(before.RotatedAt.Value) }
-	read, err := c.readClaimed(ctx, Claim{ID: before.ID, WrittenAt: c.Now()}, c.Webhook, hasNewRotation)
+	read, err := c.readClaimed(ctx, Claim{ID: before.ID, WrittenAt: c.Now()}, hasNewRotation)
 	if err != nil || !hasNewRotation(read) {
 		return RotationTimes{}, err
 	}

@@ -94,27 +94,30 @@ func CompareEcho(before, sent, stored Settings, fields []Field) Echo {
 func wasIgnored(field Field, before, sent, stored Settings) bool {
 	switch field {
 	case FieldURL:
-		return SameURL(stored.URL, before.URL) && lettersOf(CanonicalURL(stored.URL)) != lettersOf(CanonicalURL(sent.URL))
+		return SameURL(stored.URL, before.URL) && loosely(CanonicalURL(stored.URL)) != loosely(CanonicalURL(sent.URL))
 	case FieldDescription:
-		return stored.Description == before.Description && lettersOf(stored.Description) != lettersOf(sent.Description)
+		return stored.Description == before.Description && loosely(stored.Description) != loosely(sent.Description)
 	case FieldEvents:
-		dropsOne := len(stored.EventSet()) < len(sent.EventSet())
-		keepsARemovedOne := slices.ContainsFunc(stored.Events, func(name string) bool {
-			isWanted := slices.ContainsFunc(sent.Events, func(wanted string) bool { return lettersOf(wanted) == lettersOf(name) })
-			return slices.Contains(before.Events, name) && !isWanted
-		})
-		return dropsOne || keepsARemovedOne
+		return !slices.Equal(looseEvents(stored), looseEvents(sent))
 	}
 	return true // a keyword has no other spelling
 }
 
-// lettersOf is what respelling leaves alone. It tells a server that ignores a change
-// from one that spells the new value just like the old.
-func lettersOf(text string) string {
+// loosely drops the letter case, spaces and slashes that servers tidy. That tells a server
+// which ignores a change from one that spells the new value just like the old.
+func loosely(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
+		if unicode.IsSpace(r) || r == '/' {
+			return -1
 		}
-		return -1
+		return unicode.ToLower(r)
 	}, text)
+}
+
+func looseEvents(s Settings) []string {
+	var names []string
+	for _, name := range s.Events {
+		names = append(names, loosely(name))
+	}
+	return Settings{Events: names}.EventSet()
 }

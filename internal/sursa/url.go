@@ -18,6 +18,7 @@ import (
 
 var (
 	numericHost = regexp.MustCompile(`(^|\.)(\d+|0x[0-9a-f]*)$`)
+	hostName    = regexp.MustCompile(`^[\pL\pM\pN_-]+(\.[\pL\pM\pN_-]+)*$`)
 	urlEscape   = regexp.MustCompile(`%[0-9a-fA-F]{2}|[^\x00-\x7f]`)
 )
 
@@ -33,7 +34,11 @@ func CheckWebhookURL(text string) error {
 		return errors.New("it must be an https URL, such as https://hooks.example.com/sursa")
 	}
 	host := strings.TrimSuffix(strings.ToLower(parsed.Hostname()), ".")
-	if _, err := netip.ParseAddr(host); err != nil && numericHost.MatchString(host) {
+	if parsed.User == nil && strings.Contains(text, "@") && !strings.Contains(host, ".") {
+		return errors.New("what comes before its @ must have no slash; write one as %2F")
+	}
+	_, notAnAddress := netip.ParseAddr(host)
+	if notAnAddress != nil && (numericHost.MatchString(host) || !hostName.MatchString(host)) {
 		return fmt.Errorf("%s is neither a host name nor an IP address in its usual form", host)
 	}
 	if !publichost.Possible(host) {

@@ -103,9 +103,6 @@ func (c *Client) CreateWebhook(ctx context.Context, settings Settings) (Registra
 	return made, nil
 }
 
-// ErrAbsent means that this key has no such webhook. That is too little to forget one by: see [ErrGone].
-var ErrAbsent = errors.New("there is no such webhook")
-
 // Webhook reads a webhook afresh.
 func (c *Client) Webhook(ctx context.Context, id ID) (Webhook, error) {
 	webhook, err := fetch[Webhook](ctx, c, call{method: http.MethodGet, path: webhookPath(id), assumption: "read"})
@@ -142,7 +139,7 @@ func (c *Client) UpdateWebhook(ctx context.Context, id ID, from, to Settings) (S
 	updated, err := decode[Webhook](c, update, body)
 	if err != nil {
 		hasChanged := func(read Webhook) bool { return len(read.Differences(from)) > 0 }
-		updated, err = c.readClaimed(ctx, Claim{ID: id, WrittenAt: c.Now()}, c.Webhook, hasChanged)
+		updated, err = c.readClaimed(ctx, Claim{ID: id, WrittenAt: c.Now()}, hasChanged)
 	}
 	if err != nil {
 		return Settings{}, err
@@ -151,7 +148,7 @@ func (c *Client) UpdateWebhook(ctx context.Context, id ID, from, to Settings) (S
 	return updated.Settings, nil
 }
 
-// DeleteWebhook succeeds for a webhook that is gone already. Call [Client.Confirm] first.
+// DeleteWebhook succeeds for a webhook that is gone already. Call [Client.ConfirmOwner] first.
 func (c *Client) DeleteWebhook(ctx context.Context, id ID) error {
 	_, deleteErr := c.send(ctx, call{method: http.MethodDelete, path: webhookPath(id)})
 	var err error
@@ -200,19 +197,25 @@ type WebhookFilter struct {
 
 // Webhooks lists webhooks afresh, oldest first.
 func (c *Client) Webhooks(ctx context.Context, filter WebhookFilter) (Listing[Webhook], error) {
+	found, err := c.webhookPager().collect(ctx, selection[Webhook]{keep: acceptAny})
+	if err != nil {
+		return found, err
+	}
 	status := statusFilter{wanted: filter.Status, known: WebhookStatuses}
-	found, err := newPager[Webhook](c, webhooksPath, "webhook-object", url.Values{}).collect(ctx, selection[Webhook]{
-		keep: func(w Webhook) bool {
-			subscribes := filter.Event == "" || slices.ContainsFunc(w.Events, filter.Event.Matches)
-			return subscribes && status.matches(w.Status)
-		},
+	found.Rows = slices.DeleteFunc(c.directory.withOwnWrites(found.Rows), func(w Webhook) bool {
+		subscribes := filter.Event == "" || slices.ContainsFunc(w.Events, filter.Event.Matches)
+		return !subscribes || !status.matches(w.Status)
 	})
 	slices.SortFunc(found.Rows, OldestFirst)
 	found.UnknownStatuses = status.unknown
-	return found, err
+	return found, nil
+}
+
+func (c *Client) webhookPager() *pager[Webhook] {
+	return newPager[Webhook](c, webhooksPath, "webhook-object", url.Values{})
 }
 
 // WebhookPages reads the list of webhooks only as far as the caller ranges.
 func (c *Client) WebhookPages(ctx context.Context) iter.Seq2[Page[Webhook], error] {
-	return newPager[Webhook](c, webhooksPath, "webhook-object", url.Values{}).pages(ctx)
+	return c.webhookPager().pages(ctx)
 }

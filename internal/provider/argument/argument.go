@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
 // Parser reads one kind of string argument. It validates the argument too, so that
@@ -37,10 +38,16 @@ func (parse Parser[T]) readAt(at path.Path, value types.String, diags *diag.Diag
 		return parsed
 	}
 	parsed, err := parse(value.ValueString())
-	if err != nil {
-		name, _ := at.Steps()[0].(path.PathStepAttributeName)
-		diags.AddAttributeError(at, "Invalid "+string(name), diagnostic.Sentence(err.Error()))
+	if err == nil {
+		return parsed
 	}
+	name, _ := at.Steps()[0].(path.PathStepAttributeName)
+	var invalid diag.Diagnostic = diag.NewErrorDiagnostic("Invalid "+string(name), diagnostic.Sentence(err.Error()))
+	// Terraform prints the line that an error points at, and a misplaced URL may hold a token.
+	if !sursa.LooksLikeURL(value.ValueString()) {
+		invalid = diag.WithPath(at, invalid)
+	}
+	diags.Append(invalid)
 	return parsed
 }
 

@@ -47,6 +47,7 @@ func TestAnyHistoryKeepsTheFourPromises(t *testing.T) {
 				"inject fault":      m.injectFault,
 				"save plan":         func(*rapid.T) { _, _ = m.planAll() },
 				"apply":             func(*rapid.T) { m.applyAll(false) },
+				"apply late":        m.applyLate,
 				"kill apply":        m.killApply,
 				"lose a rotation":   m.loseARotation,
 				"back up, restore":  m.backUpOrRestore,
@@ -175,8 +176,12 @@ func (m *machine) meddle(t *rapid.T) {
 	if method == "POST" {
 		m.needsTimes(t)
 	}
+	m.meddleWith(t, s, method, live[0].ID+path)
+}
+
+func (m *machine) meddleWith(t *rapid.T, s *slot, method, path string) {
 	m.sursa.Advance(pick(t, "after", 2*time.Second, 2*time.Minute))
-	m.sursa.Admin(method, "/v1/webhooks/"+live[0].ID+path, "")
+	m.sursa.Admin(method, "/v1/webhooks/"+path, "")
 	m.outwaitLag()
 	// A stale plan for a resource's first rotation is a documented limit.
 	m.hasPlan = m.hasPlan && s.plan.refreshed.rotation.values != nil
@@ -200,6 +205,19 @@ func (m *machine) injectFault(t *rapid.T) {
 	route := pick(t, "route", sandbox.RotateSecret, sandbox.CreateWebhook, sandbox.AnyRoute, sandbox.ReadWebhook,
 		sandbox.UpdateWebhook, sandbox.RevokeSecret, sandbox.DeleteWebhook, sandbox.ListEvents)
 	m.sursa.Inject(route, pick(t, "times", 1, 3, 8), faults[pick(t, "fault", slices.Sorted(maps.Keys(faults))...)])
+}
+
+// applyLate has someone or the clock act between a plan that rotates and its apply.
+func (m *machine) applyLate(t *rapid.T) {
+	s := m.slotToEdit(t)
+	m.giveNewTrigger(s)
+	_, _ = m.planAll()
+	if live := m.liveWebhooks(s); len(live) > 0 && !m.variations.OmitRotationFields && rapid.Bool().Draw(t, "someone rotates") {
+		m.meddleWith(t, s, "POST", live[0].ID+"/rotate-secret")
+	} else {
+		m.moveClock(t)
+	}
+	m.applyAll(false)
 }
 
 // killApply loses everything since the last saved state, as SIGKILL does with a remote backend.

@@ -85,7 +85,7 @@ func (r *rotationResource) Delete(ctx context.Context, req resource.DeleteReques
 	if diags.HasError() {
 		return
 	}
-	if err := client.Confirm(ctx, claim); err != nil && !errors.Is(err, sursa.ErrGone) {
+	if err := client.ConfirmOwner(ctx, claim); err != nil && !errors.Is(err, sursa.ErrGone) {
 		diags.Append(diagnostic.Failure("Could not give up the secret of webhook "+string(claim.ID), err))
 	}
 }

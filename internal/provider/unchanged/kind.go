@@ -16,6 +16,7 @@ type kind struct {
 	Resource
 	schema   schema.Schema
 	object   tftypes.Type
+	identity tftypes.Object
 	defaults map[string]tftypes.Value
 }
 
@@ -23,6 +24,9 @@ func newKind(ctx context.Context, configured Resource) kind {
 	var described resource.SchemaResponse
 	configured.Schema(ctx, resource.SchemaRequest{}, &described)
 	k := kind{Resource: configured, schema: described.Schema, object: described.Schema.Type().TerraformType(ctx), defaults: map[string]tftypes.Value{}}
+	var identity resource.IdentitySchemaResponse
+	configured.IdentitySchema(ctx, resource.IdentitySchemaRequest{}, &identity)
+	k.identity = identity.IdentitySchema.Type().TerraformType(ctx).(tftypes.Object)
 	for name, declared := range k.schema.Attributes {
 		if value := staticDefault(ctx, declared); value != nil {
 			k.defaults[name], _ = value.ToTerraformValue(ctx) // which cannot fail for a primitive
@@ -68,6 +72,15 @@ func (k kind) saved(state *tfprotov6.DynamicValue, encodedPrivate []byte) (Saved
 	private, err := decodePrivate(encodedPrivate)
 	saved := Saved{Private: private, schema: k.schema, values: k.decode(state)}
 	return saved, err == nil && saved.values != nil
+}
+
+func (k kind) identityOf(saved Saved) *tfprotov6.ResourceIdentityData {
+	values := map[string]tftypes.Value{}
+	for name := range k.identity.AttributeTypes {
+		values[name] = saved.values[name]
+	}
+	encoded, _ := tfprotov6.NewDynamicValue(k.identity, tftypes.NewValue(k.identity, values)) // they were just decoded
+	return &tfprotov6.ResourceIdentityData{IdentityData: &encoded}
 }
 
 // isConfiguredAsSaved compares the arguments. One that is write-only is never saved.

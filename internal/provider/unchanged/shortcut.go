@@ -70,7 +70,11 @@ func (s *Shortcut) Read(ctx context.Context, req *tfprotov6.ReadResourceRequest)
 	if !ok || !k.RefreshChangesNothing(ctx, saved, &diags) || saved.Private.wouldDiffer || diags.HasError() {
 		return nil
 	}
-	return &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, NewIdentity: req.CurrentIdentity, Private: req.Private, Diagnostics: warnings(diags)}
+	identity := req.CurrentIdentity
+	if identity == nil { // as in state that an older CLI wrote
+		identity = k.identityOf(saved)
+	}
+	return &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, NewIdentity: identity, Private: req.Private, Diagnostics: warnings(diags)}
 }
 
 // Plan answers a plan that changes nothing.

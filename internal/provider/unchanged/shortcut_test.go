@@ -2,6 +2,7 @@ package unchanged_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/knownvalue"
 	"github.com/hashicorp/terraform-plugin-testing/statecheck"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	acc "github.com/sursa/terraform-provider-sursa/internal/acctest"
 )
@@ -83,4 +85,15 @@ func TestTheShortcutHidesNoChangeAndNoWarning(t *testing.T) {
 			Config: resuming, PostApplyFunc: allAre("", "active", 3),
 		},
 	})
+}
+
+func TestOneRefreshGivesStateFromAnOlderCLIItsIdentities(t *testing.T) {
+	acc.Needs(t, acc.Identities)
+	p := acc.NewProject(t)
+	p.Config(fleet("", "")).Apply()
+	identity := regexp.MustCompile(`"identity":\s*\{[^}]*\},`)
+	p.Write("terraform.tfstate", identity.ReplaceAllString(p.Read("terraform.tfstate"), ""))
+	require.NotContains(t, p.Read("terraform.tfstate"), `"identity":`)
+	p.Do("apply", "-refresh-only", "-auto-approve")
+	assert.Len(t, identity.FindAllString(p.Read("terraform.tfstate"), -1), 2*fleetSize)
 }

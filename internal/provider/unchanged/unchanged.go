@@ -21,6 +21,7 @@ import (
 // Resource can tell that a call would leave it as it is. The diagnostics count only then.
 type Resource interface {
 	resource.ResourceWithConfigure
+	resource.ResourceWithIdentity // whose attributes have the same names in state
 	// RefreshChangesNothing must send no request that Read would have to repeat.
 	RefreshChangesNothing(ctx context.Context, saved Saved, diags *diag.Diagnostics) bool
 	// PlanChangesNothing is asked only if every argument is as it was saved.

@@ -3,6 +3,7 @@ package webhook_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 	"github.com/stretchr/testify/assert"
@@ -68,4 +69,17 @@ func TestAStatusFilterSaysWhenItMeetsAnUnknownStatus(t *testing.T) {
 	w.Inject(sandbox.ListWebhooks, sandbox.Always, sandbox.EditReply(func(row sandbox.Object) { row["status"] = []byte(`"suspended"`) }))
 	w.Run([]resource.TestStep{{Config: `data "sursa_webhooks" "paused" { status = "paused" }`}})
 	assert.Contains(t, w.Warnings(), `Sursa reports ["suspended"]`)
+}
+
+// The library's plans after the apply would read from a replica that is still behind.
+func TestDataSourcesShowTheWritesOfTheirOwnApply(t *testing.T) {
+	p := acc.NewProject(t, acc.Playing("lagging-reads"))
+	for _, path := range []string{"/a", "/b"} {
+		p.Config(webhookAt(acc.HookURL+path, "")+`
+data "sursa_webhook" "one" { id = sursa_webhook.w.id }
+data "sursa_webhooks" "all" { depends_on = [sursa_webhook.w] }
+output "found" { value = concat([data.sursa_webhook.one.url], data.sursa_webhooks.all.webhooks[*].url) }`).Do("apply", "-auto-approve")
+		assert.Equal(t, fmt.Sprintf("[%q,%[1]q]", acc.HookURL+path), p.State().Output("found"))
+		p.Advance(time.Minute)
+	}
 }

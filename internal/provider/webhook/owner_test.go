@@ -114,11 +114,17 @@ func TestANewKeyOfTheSameOrganisationJustWorks(t *testing.T) {
 
 func TestWithAnEmptyFeedAKeyBecomesTheOwnersOnceItHasSeenTheWebhook(t *testing.T) {
 	w := acc.NewWorld(t)
-	newKey := acc.WebhookWith("") + acc.ProviderAt(w.Endpoint, w.AddAPIKey(), "")
+	withNewKey := func() string { return acc.WebhookWith("") + acc.ProviderAt(w.Endpoint, w.AddAPIKey(), "") }
+	second, third := withNewKey(), withNewKey()
+	isCreated := acc.Plan(plancheck.ExpectResourceAction(acc.Webhook, plancheck.ResourceActionCreate))
 	w.Run([]resource.TestStep{
 		{Config: acc.WebhookWith("")},
-		{Config: newKey},
-		{PreConfig: w.DeleteByHand, Config: newKey, PostApplyFunc: func() { assert.NotEqual(t, "1001", w.Webhook().ID) }},
+		{Config: second},
+		{PreConfig: w.DeleteByHand, Config: second, ConfigPlanChecks: isCreated},
+		// The same holds for a feed that had events once.
+		{PreConfig: func() { w.Publish(sandbox.Event{Type: "question.asked"}) }, Config: second},
+		{PreConfig: func() { w.Advance(31 * acc.Day) }, Config: third},
+		{PreConfig: w.DeleteByHand, Config: third, ConfigPlanChecks: isCreated},
 	})
 }
 
@@ -160,4 +166,16 @@ func TestRefreshFindsNoDriftAfterAnApplyWhateverTheKey(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAnUpdateChecksCreatedAtEvenForTheOwner(t *testing.T) {
+	w := acc.NewWorld(t)
+	reuseTheID := func() {
+		w.Inject(sandbox.ReadWebhook, 1, sandbox.EditReply(func(webhook sandbox.Object) { webhook["created_at"] = []byte(`"2001-01-01T00:00:00Z"`) }))
+	}
+	w.Run([]resource.TestStep{
+		{Config: acc.WebhookWith("")},
+		{Config: acc.WebhookWith(`description = "x"`), ConfigPlanChecks: acc.Plan(acc.Meanwhile(reuseTheID)), ExpectError: acc.Error("another webhook under that id")},
+	})
+	assert.Zero(t, w.Requests()[sandbox.UpdateWebhook])
 }

@@ -138,7 +138,7 @@ func (r *webhookResource) Delete(ctx context.Context, req resource.DeleteRequest
 		return
 	}
 	summary := "Could not delete webhook " + state.name()
-	err := client.Confirm(ctx, claim)
+	err := client.ConfirmOwner(ctx, claim)
 	if errors.Is(err, sursa.ErrGone) {
 		return
 	}

@@ -57,7 +57,7 @@ func warnOfRespelling(name string, stored sursa.Settings, respelled []sursa.Fiel
 	if len(respelled) > 0 {
 		diags.AddWarning("Sursa stores a webhook's settings in its own spelling", fmt.Sprintf(
 			"For webhook %s it changed the %s. Plans take that for what you wrote. "+
-				"Check with the sursa_webhook data source that it means the same.", name, describe(stored, respelled)))
+				"To check that it means the same, give that id to the sursa_webhook data source.", name, describe(stored, respelled)))
 	}
 }
 
