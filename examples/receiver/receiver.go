@@ -87,8 +87,8 @@ func loadSecrets(file string) ([]*standardwebhooks.Webhook, error) {
 	}
 	var verifiers []*standardwebhooks.Webhook
 	for i, secret := range strings.Fields(strings.TrimPrefix(string(text), "\ufeff")) {
-		key, err := base64.RawURLEncoding.DecodeString(toURLAlphabet.Replace(strings.TrimPrefix(secret, "whsec_")))
-		if err != nil || len(key) == 0 {
+		key, err := base64.RawURLEncoding.DecodeString(toURLAlphabet.Replace(strings.TrimPrefix(strings.Trim(secret, `"`), "whsec_")))
+		if err != nil || len(key) == 0 || strings.Count(secret, "whsec_") > 1 {
 			return nil, fmt.Errorf("secret %d in %s is not whsec_ followed by base64", i+1, file)
 		}
 		verifier, err := standardwebhooks.NewWebhookRaw(key)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"log"
 	"net/http"
 	"net/url"
@@ -55,28 +56,24 @@ func (r reconciler) run(ctx context.Context) error {
 	if saved, err := os.ReadFile(filepath.Join(r.store.dir, checkpointFile)); err == nil && newest.UnmarshalText(saved) == nil {
 		query.Set("created_since", newest.Add(-lookBack).UTC().Format(time.RFC3339))
 	}
-	for {
-		page, err := r.fetch(ctx, query)
+	var missed []event
+	for fromFeed, err := range r.feed(ctx, query) {
 		if err != nil {
 			return err
 		}
-		for _, raw := range page.Data {
-			createdAt, err := r.storeIfMissed(raw)
-			if err != nil {
-				return err
-			}
-			if createdAt.After(newest) {
-				newest = createdAt
-			}
+		if r.wants(fromFeed.Type) && !r.store.has(fromFeed.ID) {
+			missed = append(missed, fromFeed)
 		}
-		var cursor string
-		if err := json.Unmarshal(page.NextCursor, &cursor); err != nil || cursor != "" && cursor == query.Get("cursor") {
-			return errors.New("the feed's next_cursor is missing or repeats")
+		if fromFeed.CreatedAt.After(newest) {
+			newest = fromFeed.CreatedAt
 		}
-		if cursor == "" {
-			break
+	}
+	// The feed comes newest first, and only its order tells apart two events of the same time.
+	for _, fromFeed := range slices.Backward(missed) {
+		if _, err := r.store.add(fromFeed); err != nil {
+			return err
 		}
-		query.Set("cursor", cursor)
+		log.Printf("stored missed %s from the feed", fromFeed.ID)
 	}
 	if newest.IsZero() {
 		return nil
@@ -84,23 +81,38 @@ func (r reconciler) run(ctx context.Context) error {
 	return r.store.write(checkpointFile, []byte(newest.Format(time.RFC3339)))
 }
 
-func (r reconciler) storeIfMissed(raw json.RawMessage) (createdAt time.Time, err error) {
-	fromFeed, err := parseEvent(raw)
-	if err != nil {
-		return time.Time{}, err
-	}
-	wanted := slices.ContainsFunc(r.types, func(pattern string) bool {
-		matched, _ := path.Match(pattern, fromFeed.Type)
+func (r reconciler) wants(eventType string) bool {
+	return slices.ContainsFunc(r.types, func(pattern string) bool {
+		matched, _ := path.Match(pattern, eventType)
 		return matched
 	})
-	if !wanted {
-		return fromFeed.CreatedAt, nil
+}
+
+// feed follows the cursor through all pages.
+func (r reconciler) feed(ctx context.Context, query url.Values) iter.Seq2[event, error] {
+	return func(yield func(event, error) bool) {
+		for {
+			page, err := r.fetch(ctx, query)
+			if err != nil {
+				yield(event{}, err)
+				return
+			}
+			for _, raw := range page.Data {
+				if !yield(parseEvent(raw)) {
+					return
+				}
+			}
+			var cursor string
+			if err := json.Unmarshal(page.NextCursor, &cursor); err != nil || cursor != "" && cursor == query.Get("cursor") {
+				yield(event{}, errors.New("the feed's next_cursor is missing or repeats"))
+				return
+			}
+			if cursor == "" {
+				return
+			}
+			query.Set("cursor", cursor)
+		}
 	}
-	isNew, err := r.store.add(fromFeed)
-	if isNew {
-		log.Printf("stored missed %s from the feed", fromFeed.ID)
-	}
-	return fromFeed.CreatedAt, err
 }
 
 type feedPage struct {

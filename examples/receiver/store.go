@@ -52,7 +52,7 @@ func (s *store) add(e event) (isNew bool, err error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if _, err := os.Stat(filepath.Join(s.dir, e.ID+".json")); err == nil {
+	if s.has(e.ID) {
 		return false, nil
 	}
 	// The object comes first: after a crash in between, the retry must not pass for a duplicate.
@@ -60,6 +60,11 @@ func (s *store) add(e event) (isNew bool, err error) {
 		return false, err
 	}
 	return true, s.write(e.ID+".json", e.raw)
+}
+
+func (s *store) has(id string) bool {
+	_, err := os.Stat(filepath.Join(s.dir, id+".json"))
+	return err == nil
 }
 
 // updateObject ignores an event older than the one held, as redelivery and replay bring.

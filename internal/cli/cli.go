@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,7 +35,8 @@ type App struct {
 	Clock          sursa.Clock
 	IsTerminal     bool // Stderr is one
 
-	progress progressLine
+	progress  progressLine
+	outputErr error // the first from writing a result; guarded by progress.mu
 }
 
 // Main runs a command in this process's surroundings, and returns its exit code.
@@ -54,13 +56,17 @@ var errReported = &recovery.BadAnswer{}
 
 // Run returns the exit code of the command in args.
 func (a *App) Run(ctx context.Context, args []string) int {
-	err := a.root().Run(ctx, append([]string{recovery.Program}, args...))
+	err := a.checkArguments(args)
+	if err == nil {
+		err = a.root().Run(ctx, append([]string{recovery.Program}, args...))
+	}
 	a.endProgress()
+	err = cmp.Or(a.outputErr, err)
 	if err == nil {
 		return exitOK
 	}
 	if !errors.Is(err, errReported) {
-		a.report(err)
+		a.report(err, args)
 	}
 	if _, isBad := errors.AsType[*recovery.BadAnswer](err); isBad {
 		return exitBadAnswer
@@ -76,11 +82,11 @@ type advised struct {
 
 func (e advised) Unwrap() error { return e.error }
 
-func (a *App) report(err error) {
+func (a *App) report(err error, args []string) {
 	if errors.Is(err, context.Canceled) {
 		a.notef("Interrupted.")
 	} else {
-		a.notef("Error: %s", err)
+		a.notef("Error: %s", withoutURLs(err.Error(), args))
 	}
 	if sursa.IsUnauthorized(err) {
 		a.notef("Check that SURSA_API_KEY belongs to this endpoint, and has the admin role and the webhooks:manage scope.")

@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"io"
 	"strings"
 	"testing"
 	"time"
@@ -38,6 +39,10 @@ func TestBadInputIsNamedBeforeAnythingIsSent(t *testing.T) {
 		"status -since 3M":                  "minutes or months",
 		"status http://a.example.com/t0ken": "must be an https URL",
 		"test":                              "name one webhook",
+		"status whsec_t0ken":                "is a signing secret",
+		"status " + term.APIKey():           "is the API key",
+		"https://a.example.com/t0ken":       "unknown command",
+		"status -since=https://a.example.com?t0ken": "-since",
 		"test ..":                           "is not an id",
 		"recover":                           "or give -all",
 		"recover 1001 -all":                 "or give -all",
@@ -105,4 +110,13 @@ func TestConformanceExitsByItsVerdicts(t *testing.T) {
 	assert.Regexp(t, `test-reply +BROKEN`, output)
 	assert.Regexp(t, `disabled +unchecked`, output)
 	assert.Empty(t, term.Webhooks())
+
+	term.env["SURSA_API_KEY"] = "wrong"
+	assert.NotContains(t, term.run(1, "conformance", "-live", "-receiver", "https://a.example.com"), "BROKEN")
+}
+
+func TestAResultThatCannotBeWrittenIsAnError(t *testing.T) {
+	reader, closed := io.Pipe()
+	require.NoError(t, reader.Close())
+	assert.Equal(t, 1, newTerminal(t).app(closed).Run(t.Context(), []string{"status"}))
 }

@@ -34,7 +34,7 @@ func (a *App) conformanceCommand() *cli.Command {
 }
 
 func (a *App) conformance(ctx context.Context, command *cli.Command) error {
-	target, err := a.conformanceTarget(command)
+	target, err := a.conformanceTarget(ctx, command)
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func (a *App) conformance(ctx context.Context, command *cli.Command) error {
 	return cmp.Or(table.Flush(), ctx.Err(), verdict)
 }
 
-func (a *App) conformanceTarget(command *cli.Command) (conformance.Target, error) {
+func (a *App) conformanceTarget(ctx context.Context, command *cli.Command) (conformance.Target, error) {
 	wait, err := parseFlag(command, "wait", duration.Parse)
 	if err := cmp.Or(noArguments(command), err); err != nil {
 		return conformance.Target{}, err
@@ -71,6 +71,9 @@ func (a *App) conformanceTarget(command *cli.Command) (conformance.Target, error
 		return conformance.Target{}, fmt.Errorf("-live needs -receiver, a URL of your own: %w", err)
 	}
 	endpoint, apiKey, err := a.apiSettings()
+	if err == nil {
+		err = a.checkAccess(ctx)
+	}
 	if err != nil {
 		return conformance.Target{}, err
 	}
@@ -79,4 +82,17 @@ func (a *App) conformanceTarget(command *cli.Command) (conformance.Target, error
 		Endpoint: endpoint, APIKey: apiKey, Receiver: receiver, DeliveryWait: wait, Clock: a.Clock,
 		CauseEvent: func() { a.notef("Publish or update a card within %s, so that there is a delivery to look at.", wait) },
 	}, nil
+}
+
+// checkAccess keeps a wrong key or endpoint from passing for broken assumptions. The feed is documented.
+func (a *App) checkAccess(ctx context.Context) error {
+	client, err := a.client()
+	if err != nil {
+		return err
+	}
+	_, err = client.Events(ctx, sursa.EventFilter{Limit: 1})
+	if _, isForTheChecks := errors.AsType[*sursa.ShapeError](err); isForTheChecks {
+		return nil
+	}
+	return err
 }

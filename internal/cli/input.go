@@ -2,10 +2,12 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -87,6 +89,37 @@ func checkNames(names ...string) error {
 	return nil
 }
 
+// checkArguments refuses a credential anywhere on the command line, before an error or a request could repeat it.
+// The sandbox is told its key by a flag.
+func (a *App) checkArguments(args []string) error {
+	apiKey := strings.TrimSpace(a.Getenv("SURSA_API_KEY"))
+	for _, arg := range args {
+		if signingSecret.MatchString(arg) {
+			return errors.New("an argument is a signing secret: put it in " + secretVariable + ", or give -secret-file the name of a file, not the secret itself")
+		}
+		if arg == apiKey && len(apiKey) >= minKeyLength && args[0] != "sandbox" {
+			return errors.New("an argument is the API key, which belongs only in SURSA_API_KEY")
+		}
+	}
+	return nil
+}
+
+// minKeyLength leaves out a sandbox's key such as "test", which is a command too.
+const minKeyLength = 16
+
+var signingSecret = regexp.MustCompile(`(^|[="' ])whsec_[\w+/=-]+["' \r\n]*$`)
+
+// withoutURLs hides the URLs among the arguments in a message, since a misplaced one gets quoted.
+func withoutURLs(message string, args []string) string {
+	for _, arg := range args {
+		_, address, isURL := strings.Cut(strings.TrimSpace(arg), "://")
+		if host, _, _ := strings.Cut(address, "/"); isURL && (host != address || strings.ContainsAny(host, "@?")) {
+			message = strings.ReplaceAll(message, address, "[redacted]")
+		}
+	}
+	return message
+}
+
 func secretFileFlag() cli.Flag {
 	return &cli.StringFlag{Name: "secret-file", Usage: "read the signing secret, or several, from this `FILE` of up to 64 KiB instead of " + secretVariable}
 }
@@ -94,13 +127,10 @@ func secretFileFlag() cli.Flag {
 var errNoSecret = errors.New("put the signing secret in " + secretVariable + ", or give -secret-file")
 
 // secrets returns the signing secrets as Sursa spells them. Its errors never quote one.
-func (a *App) secrets(command *cli.Command) ([]string, error) {
+func (a *App) secrets(ctx context.Context, command *cli.Command) ([]string, error) {
 	source, text := secretVariable, a.Getenv(secretVariable)
 	if command.IsSet("secret-file") {
-		if strings.Contains(command.String("secret-file"), "whsec_") {
-			return nil, errors.New("-secret-file takes the name of a file, not the secret itself")
-		}
-		content, err := a.readText(command.String("secret-file"), maxSecretFileBytes)
+		content, err := a.readText(ctx, command.String("secret-file"), maxSecretFileBytes)
 		if err != nil {
 			return nil, fmt.Errorf("-secret-file: %w", err)
 		}
@@ -108,14 +138,15 @@ func (a *App) secrets(command *cli.Command) ([]string, error) {
 	} else if strings.TrimSpace(text) == "" {
 		return nil, errNoSecret
 	}
-	words := strings.Fields(text)
+	// terraform output quotes a secret, or with -raw writes no line end after it.
+	words := strings.Fields(strings.NewReplacer(`"`, " ", "'", " ", "whsec_", " whsec_").Replace(text))
 	if len(words) == 0 {
 		return nil, fmt.Errorf("%s holds no secret", source)
 	}
 	secrets := make([]string, len(words))
 	for i, word := range words {
 		var err error
-		secrets[i], err = verify.IssuedSecret(strings.Trim(word, `"'`)) // terraform output quotes it without -raw
+		secrets[i], err = verify.IssuedSecret(word)
 		if err != nil {
 			return nil, fmt.Errorf("%s, word %d of %d: %w", source, i+1, len(words), err)
 		}
@@ -124,7 +155,7 @@ func (a *App) secrets(command *cli.Command) ([]string, error) {
 }
 
 // readBytes reads a file, or standard input for "-".
-func (a *App) readBytes(name string, limit int64) ([]byte, error) {
+func (a *App) readBytes(ctx context.Context, name string, limit int64) ([]byte, error) {
 	from := a.Stdin
 	if name != "-" {
 		file, err := os.Open(name)
@@ -134,16 +165,28 @@ func (a *App) readBytes(name string, limit int64) ([]byte, error) {
 		defer file.Close()
 		from = file
 	}
-	content, err := io.ReadAll(io.LimitReader(from, limit+1))
+	content, err := readUntilInterrupted(ctx, io.LimitReader(from, limit+1))
 	if err == nil && int64(len(content)) > limit {
 		return nil, fmt.Errorf("%s is larger than the limit of %d KiB", name, limit>>10)
 	}
 	return content, err
 }
 
+// readUntilInterrupted leaves the read behind, since one from a terminal cannot be cancelled.
+func readUntilInterrupted(ctx context.Context, from io.Reader) ([]byte, error) {
+	reader, writer := io.Pipe()
+	stop := context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })
+	defer stop()
+	go func() {
+		_, err := io.Copy(writer, from)
+		writer.CloseWithError(err)
+	}()
+	return io.ReadAll(reader)
+}
+
 // readText follows a byte-order mark, and otherwise leaves every byte as it is.
-func (a *App) readText(name string, limit int64) ([]byte, error) {
-	content, err := a.readBytes(name, limit)
+func (a *App) readText(ctx context.Context, name string, limit int64) ([]byte, error) {
+	content, err := a.readBytes(ctx, name, limit)
 	if err != nil {
 		return nil, err
 	}

@@ -33,10 +33,10 @@ func (a *App) listen(ctx context.Context, command *cli.Command) error {
 	if to.target == nil {
 		return errNoTarget
 	}
-	secrets, err := a.secrets(command)
+	secrets, err := a.secrets(ctx, command)
 	if errors.Is(err, errNoSecret) {
 		secrets, err = []string{verify.NewSecret()}, nil
-		a.printf("Signing with a new secret, which is for this run alone: %s", secrets[0])
+		a.printf("Signing with a new secret, which the receiver needs: %s", secrets[0])
 	}
 	if err != nil {
 		return err
@@ -52,7 +52,7 @@ func (a *App) listen(ctx context.Context, command *cli.Command) error {
 		Sent:    func(event sursa.RawEvent, answer string) { a.printf("%s  %s", eventLine(event), answer) },
 		Trouble: func(err error) { a.notef("Could not read the feed, and will try again: %s", err) },
 	}
-	err = withWayOn(listener.Run(ctx), "To send what comes after this point, run replay with the same flags and -since %s")
+	err = withWayOn(listener.Run(ctx), "To send what comes after this point, run replay with the same secret and flags, and -since %s")
 	// Ctrl-C is how listening ends.
 	if stopped, ok := errors.AsType[advised](err); ok && errors.Is(err, context.Canceled) {
 		a.notef("Stopped. %s", stopped.advice)

@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
-	"io"
 	"strings"
 	"sync"
 	"time"
@@ -23,16 +23,20 @@ type progressLine struct {
 }
 
 // printf writes a line of a command's result. Any part of it may come from a server, so control characters go.
-func (a *App) printf(format string, args ...any) { a.writeLine(a.Stdout, fmt.Sprintf(format, args...)) }
-
-// notef writes a line about the work, which is not part of the result.
-func (a *App) notef(format string, args ...any) { a.writeLine(a.Stderr, fmt.Sprintf(format, args...)) }
-
-func (a *App) writeLine(to io.Writer, line string) {
+func (a *App) printf(format string, args ...any) {
 	a.endProgress()
 	a.progress.mu.Lock()
 	defer a.progress.mu.Unlock()
-	fmt.Fprintln(to, withoutControls(line))
+	_, err := fmt.Fprintln(a.Stdout, withoutControls(fmt.Sprintf(format, args...)))
+	a.outputErr = cmp.Or(a.outputErr, err)
+}
+
+// notef writes a line about the work, which is not part of the result.
+func (a *App) notef(format string, args ...any) {
+	a.endProgress()
+	a.progress.mu.Lock()
+	defer a.progress.mu.Unlock()
+	fmt.Fprintln(a.Stderr, withoutControls(fmt.Sprintf(format, args...)))
 }
 
 func withoutControls(line string) string {

@@ -77,7 +77,7 @@ func (a *App) recover(ctx context.Context, command *cli.Command) error {
 		return err
 	}
 	if len(webhooks) == 0 {
-		a.printf("Every webhook is healthy.")
+		a.printf("No webhook needs recovering.")
 		return nil
 	}
 

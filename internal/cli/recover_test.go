@@ -43,7 +43,7 @@ func TestRecoverStopsWhileTheReceiverFailsAndIsHarmlessTwice(t *testing.T) {
 			assert.Contains(t, term.run(0, "recover", "-all"), "2 of 2 deliveries arrived")
 			term.Advance(sandbox.ReplicaLag)
 			assert.Contains(t, term.run(0, "recover", "1001"), "No delivery is queued or exhausted")
-			assert.Contains(t, term.run(0, "recover", "-all"), "Every webhook is healthy")
+			assert.Contains(t, term.run(0, "recover", "-all"), "No webhook needs recovering")
 			assert.Equal(t, []string{queued, exhausted}, term.cards())
 		})
 	}
@@ -82,6 +82,6 @@ func TestRecoverSaysWhenTheReceiverFailsAgainOrNothingMoves(t *testing.T) {
 func TestRecoverPointsADisabledWebhookToReplay(t *testing.T) {
 	term := newTerminal(t).withWebhook()
 	term.Disable()
-	assert.Regexp(t, `is disabled.*replay -since 20\S+ -webhook 1001 -to URL`, term.run(2, "recover", "1001"))
+	assert.Regexp(t, `is disabled.*replace the webhook.*replay -since 20\S+ -events card.published -to URL`, term.run(2, "recover", "1001"))
 	assert.Zero(t, acc.Writes(term.Requests()))
 }

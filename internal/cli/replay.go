@@ -105,6 +105,9 @@ func (a *App) replay(ctx context.Context, command *cli.Command) error {
 	if err == nil || sent > 0 {
 		a.printf("%s %d events.", verb, sent)
 	}
+	if err == nil && sent == 0 {
+		a.notef("Nothing in the feed matches, or the webhook has delivered it all. Check -since and the spelling of -events; -dry-run without -events shows what there is.")
+	}
 	if _, hasBegun := errors.AsType[*recovery.Stopped](err); err != nil && !hasBegun {
 		return advised{err, "To go on, run the same command again."}
 	}
@@ -129,7 +132,7 @@ func (a *App) prepareReplay(ctx context.Context, command *cli.Command) (recovery
 		if to.target == nil {
 			return replay, errNoTarget
 		}
-		secrets, err := a.secrets(command)
+		secrets, err := a.secrets(ctx, command)
 		if err == nil {
 			replay.Receiver, err = a.receiver(to.target, secrets)
 		}

@@ -39,6 +39,7 @@ func TestReplayKeepsOrderAndBytes(t *testing.T) {
 	_, inTheFeed := term.Admin("GET", "/v1/webhook-events/"+want[0], "")
 	assert.Equal(t, strings.TrimSpace(string(inTheFeed)), term.Receiver.Bodies()[0])
 	assert.Contains(t, term.run(0, "replay", "-since", "45d", "-dry-run"), "The feed keeps 30 days")
+	assert.Contains(t, term.run(0, "replay", "-since", "1d", "-events", "card.publised", "-dry-run"), "Nothing in the feed matches")
 }
 
 func TestReplayForAWebhookTakesItsTypesAndPayloadAndSkipsWhatArrived(t *testing.T) {
@@ -142,7 +143,7 @@ func TestListenPostsEachNewEventOnce(t *testing.T) {
 	listening.await(burst[len(burst)-1])
 
 	listening.interrupt()
-	listening.await("run replay with the same flags and -since")
+	listening.await("run replay with the same secret and flags, and -since")
 	assert.Zero(t, <-listening.exitCode)
 	assert.Equal(t, burst, term.Receiver.Events())
 }

@@ -67,7 +67,11 @@ func (a *App) check(ctx context.Context, client *sursa.Client, names []string, s
 	if len(names) > 0 {
 		return recovery.Check(ctx, client, names, since)
 	}
-	return recovery.CheckAll(ctx, client, since, func(done int) { a.progressf("Checked %d webhooks", done) })
+	all, err := recovery.CheckAll(ctx, client, since, func(done int) { a.progressf("Checked %d webhooks", done) })
+	if err == nil && len(all) == 0 {
+		a.notef("This key's organisation has no webhooks. If it should, check SURSA_API_KEY and SURSA_ENDPOINT.")
+	}
+	return all, err
 }
 
 func (a *App) printStatusTable(all []recovery.Health) {

@@ -18,7 +18,7 @@ import (
 
 func TestStatusListsTheWorstFirst(t *testing.T) {
 	term := newTerminal(t)
-	assert.Contains(t, term.run(0, "status"), "0 of 0 webhooks are healthy")
+	assert.Contains(t, term.run(0, "status"), "has no webhooks")
 	term.Register("https://fine.example.com/")
 	failing := term.Register(acc.HookURL + "/t0ken-in-path")
 	term.PublishCard()
@@ -91,4 +91,14 @@ func TestStatusOfAFleetStaysWithinTheRateLimit(t *testing.T) {
 		term.Register(fmt.Sprint(acc.HookURL, i))
 	}
 	assert.Contains(t, term.run(0, "status"), "250 of 250 webhooks are healthy")
+}
+
+func TestADeliveryCountsFromWhenSursaGaveUpOnIt(t *testing.T) {
+	term := newTerminal(t).withWebhook()
+	term.Receiver.Answer(http.StatusServiceUnavailable)
+	term.PublishCard()
+	term.Advance(8 * acc.Day)
+	assert.Regexp(t, `FAILING +active +0 +1 `, term.run(2, "status"))
+	term.Advance(3 * acc.Day)
+	term.run(0, "status")
 }

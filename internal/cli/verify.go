@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/urfave/cli/v3"
 
@@ -29,12 +30,12 @@ func (a *App) verifyCommand() *cli.Command {
 	}
 }
 
-func (a *App) verify(_ context.Context, command *cli.Command) error {
+func (a *App) verify(ctx context.Context, command *cli.Command) error {
 	if command.NArg() > 1 {
 		return errors.New("name one file; a body that is saved on its own goes in -body")
 	}
 	at, atErr := parseFlag(command, "at", duration.ParseMoment)
-	secrets, secretsErr := a.secrets(command)
+	secrets, secretsErr := a.secrets(ctx, command)
 	if err := cmp.Or(atErr, secretsErr); err != nil {
 		return err
 	}
@@ -42,7 +43,7 @@ func (a *App) verify(_ context.Context, command *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	request, err := a.readRequest(command)
+	request, err := a.readRequest(ctx, command)
 	if err != nil {
 		return err
 	}
@@ -51,6 +52,12 @@ func (a *App) verify(_ context.Context, command *cli.Command) error {
 	matches, err := keyring.Examine(request, cmp.Or(at.Time(now), now))
 	for _, match := range matches {
 		a.printf("%s matches secret %d of %d, and was made at %s.", match.Header, match.Secret, len(secrets), timeText(match.SignedAt))
+	}
+	for _, name := range verify.SignatureHeaders {
+		isMatched := slices.ContainsFunc(matches, func(match verify.Match) bool { return match.Header == name })
+		if len(matches) > 0 && !isMatched && request.Header.Get(name) != "" {
+			a.printf("%s does not match, so a receiver that checks only that one refuses. A header that it covers may have changed.", name)
+		}
 	}
 	if err == nil {
 		a.printf("The request is genuine.")
@@ -63,15 +70,15 @@ func (a *App) verify(_ context.Context, command *cli.Command) error {
 	return errReported
 }
 
-func (a *App) readRequest(command *cli.Command) (verify.SavedRequest, error) {
-	text, err := a.readText(cmp.Or(command.Args().First(), "-"), maxRequestBytes)
+func (a *App) readRequest(ctx context.Context, command *cli.Command) (verify.SavedRequest, error) {
+	text, err := a.readText(ctx, cmp.Or(command.Args().First(), "-"), maxRequestBytes)
 	if err != nil {
 		return verify.SavedRequest{}, err
 	}
 	if !command.IsSet("body") {
 		return verify.ParseRequest(text)
 	}
-	body, err := a.readBytes(command.String("body"), maxRequestBytes)
+	body, err := a.readBytes(ctx, command.String("body"), maxRequestBytes)
 	if err != nil {
 		return verify.SavedRequest{}, fmt.Errorf("-body: %w", err)
 	}

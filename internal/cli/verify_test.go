@@ -1,6 +1,8 @@
 package cli_test
 
 import (
+	"context"
+	"io"
 	"strings"
 	"testing"
 	"time"
@@ -39,6 +41,12 @@ func TestVerifyReadsRequestsAsPeopleSaveThem(t *testing.T) {
 	}
 	term.env["SURSA_WEBHOOK_SECRET"], term.stdin = knownSecret, kb
 	term.run(0, "verify", "-at", knownTime, "-body", term.file(knownBody))
+
+	term.env["SURSA_WEBHOOK_SECRET"] = verify.NewSecret() + knownSecret
+	term.stdin = strings.Replace(request, "webhook-id: evt_0", "webhook-id: evt_1", 1)
+	output := term.run(0, "verify", "-at", knownTime)
+	assert.Contains(t, output, "X-KB-Signature matches secret 2 of 2")
+	assert.Contains(t, output, "webhook-signature does not match")
 	assert.Empty(t, term.Requests())
 }
 
@@ -69,4 +77,18 @@ func TestVerifySaysWhyARequestFails(t *testing.T) {
 		assert.Contains(t, term.run(1, "verify", term.file(saved)), want)
 	}
 	assert.Contains(t, term.run(1, "verify", "-secret-file", term.file(strings.Repeat(" ", 64<<10+1))), "larger than the limit of 64 KiB")
+}
+
+func TestVerifyStopsWaitingForInputWhenInterrupted(t *testing.T) {
+	term := newTerminal(t)
+	term.env["SURSA_WEBHOOK_SECRET"] = knownSecret
+	var output strings.Builder
+	app := term.app(&output)
+	silent, keyboard := io.Pipe()
+	defer keyboard.Close()
+	app.Stdin = silent
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	assert.Equal(t, 1, app.Run(ctx, []string{"verify"}))
+	assert.Equal(t, "Interrupted.\n", output.String())
 }

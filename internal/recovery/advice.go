@@ -24,19 +24,15 @@ func Answer(outcome sursa.Outcome) string {
 	return answer
 }
 
-// ReplayCommand returns the command that sends what a webhook has missed, but for the receiver's URL,
-// which may hold a token. A webhook that is about to be deleted cannot be named in it.
-func (h Health) ReplayCommand(isDeleted bool) string {
+// ReplayCommand returns the command that sends what a webhook has missed, once it is replaced.
+// It leaves out the receiver's URL, which may hold a token.
+func (h Health) ReplayCommand() string {
 	since := "30d"
-	if !h.OldestUndelivered.IsZero() && !h.Truncated {
+	if !h.OldestUndelivered.IsZero() && !h.hasLongQueue {
 		// A delivery is queued a moment after its event.
 		since = h.OldestUndelivered.Add(-time.Minute).UTC().Format(time.RFC3339)
 	}
-	selection := "-webhook " + shellWord(string(h.Webhook.ID))
-	if isDeleted {
-		selection = "-events " + shellWord(strings.Join(h.Webhook.EventSet(), ","))
-	}
-	return fmt.Sprintf("%s replay -since %s %s -to URL", Program, since, selection)
+	return fmt.Sprintf("%s replay -since %s -events %s -to URL", Program, since, shellWord(strings.Join(h.Webhook.EventSet(), ",")))
 }
 
 // Advice says what to do about an unhealthy webhook.
@@ -47,7 +43,7 @@ func (h Health) Advice() string {
 	case h.Healthy():
 		return ""
 	case status == sursa.StatusDisabled:
-		return "Fix the receiver, run `" + h.ReplayCommand(false) + "`, and replace the webhook."
+		return "Fix the receiver and replace the webhook. Then run `" + h.ReplayCommand() + "`, with the new secret."
 	case status != sursa.StatusActive && status != sursa.StatusPaused:
 		return "This version does not know that status. Look at the webhook in Sursa."
 	case h.LastAttempt.Succeeded():

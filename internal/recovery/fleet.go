@@ -3,6 +3,7 @@ package recovery
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -73,7 +74,7 @@ func isAbsent(ctx context.Context, client *sursa.Client, id sursa.ID) bool {
 func listInto(ctx context.Context, client *sursa.Client, listed chan<- sursa.Webhook) error {
 	for page, err := range client.WebhookPages(ctx) {
 		if err != nil {
-			return err
+			return fmt.Errorf("the webhooks could not be listed, which naming them by id avoids: %w", err)
 		}
 		for _, webhook := range page.Rows {
 			select {

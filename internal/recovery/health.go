@@ -90,8 +90,18 @@ func CheckOne(ctx context.Context, client *sursa.Client, webhook sursa.Webhook, 
 	return health, nil
 }
 
+// CheckQueue is [CheckOne] with an empty window. Unless the queue is long, it takes one request.
+func CheckQueue(ctx context.Context, client *sursa.Client, webhook sursa.Webhook) (Health, error) {
+	return CheckOne(ctx, client, webhook, client.Now().AddDate(100, 0, 0))
+}
+
 func coversWindowAndQueue(page []sursa.Delivery, since time.Time) bool {
-	return sursa.ReachesBack(page, since) && !isQueued(page[len(page)-1])
+	return sursa.ReachesBack(page, since) && !isInWindow(page[len(page)-1], since)
+}
+
+// isInWindow goes by the last attempt too, since a delivery may wait for weeks before Sursa gives up on it.
+func isInWindow(delivery sursa.Delivery, since time.Time) bool {
+	return isQueued(delivery) || !delivery.CreatedAt.Before(since) || !lastAttempt(delivery).AttemptedAt.Before(since)
 }
 
 func statusOf(delivery sursa.Delivery) string { return strings.ToLower(delivery.Status) }
@@ -123,7 +133,7 @@ func (h *Health) add(delivery sursa.Delivery, since time.Time) {
 	if !last.Succeeded() {
 		h.OldestUndelivered = earlier(h.OldestUndelivered, delivery.CreatedAt)
 	}
-	if !isQueued(delivery) && delivery.CreatedAt.Before(since) {
+	if !isInWindow(delivery, since) {
 		return
 	}
 

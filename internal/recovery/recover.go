@@ -97,7 +97,7 @@ func (r Recovery) missingDeliveries(ctx context.Context, since time.Time) ([]sur
 		}
 		for _, delivery := range page.Rows {
 			health.add(delivery, since)
-			isExhausted := statusOf(delivery) == sursa.DeliveryExhausted && !delivery.CreatedAt.Before(since)
+			isExhausted := statusOf(delivery) == sursa.DeliveryExhausted && isInWindow(delivery, since)
 			if isExhausted || isQueued(delivery) {
 				missing = append(missing, delivery)
 			}

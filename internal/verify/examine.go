@@ -10,6 +10,9 @@ import (
 	"time"
 )
 
+// SignatureHeaders names the two formats.
+var SignatureHeaders = [...]string{"webhook-signature", "X-KB-Signature"}
+
 // Match is a signature that was made over a body with one of the secrets.
 type Match struct {
 	Header   string
@@ -44,10 +47,10 @@ func (r *Keyring) matches(header http.Header, body []byte) []Match {
 	for i := range r.standard {
 		one := &Keyring{standard: r.standard[i : i+1], kbAny: r.kb[i : i+1]}
 		if one.verifyStandard(header, body, standardAt) == nil {
-			found = append(found, Match{Header: "webhook-signature", Secret: i + 1, SignedAt: standardAt})
+			found = append(found, Match{Header: SignatureHeaders[0], Secret: i + 1, SignedAt: standardAt})
 		}
 		if one.verifyKB(header, body, kbAt) == nil {
-			found = append(found, Match{Header: "X-KB-Signature", Secret: i + 1, SignedAt: kbAt})
+			found = append(found, Match{Header: SignatureHeaders[1], Secret: i + 1, SignedAt: kbAt})
 		}
 	}
 	return found

@@ -34,8 +34,8 @@ func decodeSecret(secret string) ([]byte, error) {
 		return nil, ErrEmptySecret
 	}
 	raw, err := base64.RawURLEncoding.DecodeString(toURLAlphabet.Replace(encoded))
-	// The decoder skips line breaks, which would fuse two pasted secrets into one.
-	if err != nil || strings.ContainsAny(encoded, "\r\n") {
+	// Two pasted secrets would decode as one, since the decoder skips line breaks and the prefix is base64 too.
+	if err != nil || strings.ContainsAny(encoded, "\r\n") || strings.Contains(encoded, secretPrefix) {
 		return nil, ErrUndecodableSecret
 	}
 	return raw, nil

@@ -101,6 +101,9 @@ func TestExampleReceiverStoresWhatItMissedFromTheFeed(t *testing.T) {
 	w.Inject(sandbox.ListEvents, 1, sandbox.Status(500, ""))
 	reconcile()
 	require.ElementsMatch(t, missed, storedEvents(t, dir))
+	held, err := os.ReadFile(filepath.Join(dir, "objects", "card-1.json"))
+	require.NoError(t, err)
+	assert.Contains(t, string(held), missed[len(missed)-1], "although many share its millisecond")
 
 	// After a restart it reads on from its checkpoint, so an old event that was dealt with stays away.
 	require.NoError(t, os.Remove(filepath.Join(dir, missed[0]+".json")))

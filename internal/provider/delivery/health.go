@@ -27,7 +27,7 @@ var healthAttribute = schema.MapNestedAttribute{
 		"healthy":          attribute.ComputedBool("False if it is not active, a delivery is being retried, or one was exhausted in the window."),
 		"status":           attribute.ComputedString("`active`, `paused` or `disabled`."),
 		"queued":           attribute.ComputedNumber("Deliveries that wait or are being retried, of any age."),
-		"exhausted":        attribute.ComputedNumber("Deliveries from the window that Sursa gave up on."),
+		"exhausted":        attribute.ComputedNumber("Deliveries that Sursa gave up on within the window."),
 		"failing_since":    attribute.ComputedString("The first failed attempt of a retried or exhausted delivery, in RFC 3339. Null if there is none."),
 		"last_status_code": attribute.ComputedNumber("The receiver's HTTP status at the latest attempt. Null without an attempt or an answer."),
 		"last_error":       attribute.ComputedString("What went wrong at the latest attempt, if Sursa says."),

@@ -14,17 +14,16 @@ import (
 const howToReplay = "The feed keeps events for 30 days. To send them, put the receiver's secret in SURSA_WEBHOOK_SECRET, and run this with its URL:\n\n  "
 
 // countLosses returns the warning to give once a webhook is deleted, and its log with it.
-// Unless the queue is long, that takes one request.
 func countLosses(ctx context.Context, client *sursa.Client, state resourceModel) diag.Diagnostics {
 	webhook := sursa.Webhook{ID: state.id(), Settings: state.settings(), Status: state.Status.ValueString()}
-	health, err := recovery.CheckOne(ctx, client, webhook, client.Now())
+	health, err := recovery.CheckQueue(ctx, client, webhook)
 	if sursa.IsNotFound(err) {
 		return nil
 	}
 	if err != nil {
 		return diag.Diagnostics{diag.NewWarningDiagnostic("Deliveries may have been lost with a webhook", fmt.Sprintf(
 			"Webhook %s is deleted, and its queue could not be read before: %s\n\n%s%s",
-			state.name(), diagnostic.Sentence(err.Error()), howToReplay, recovery.Health{Webhook: webhook}.ReplayCommand(true)))}
+			state.name(), diagnostic.Sentence(err.Error()), howToReplay, recovery.Health{Webhook: webhook}.ReplayCommand()))}
 	}
 	if health.OldestUndelivered.IsZero() {
 		return nil
@@ -40,7 +39,7 @@ func countLosses(ctx context.Context, client *sursa.Client, state resourceModel)
 		lost += ", and it missed every event since it was disabled"
 	}
 	return diag.Diagnostics{diag.NewWarningDiagnostic("Deliveries were lost with a webhook", fmt.Sprintf(
-		"Webhook %s had %s. %s%s", state.name(), lost, howToReplay, health.ReplayCommand(true)))}
+		"Webhook %s had %s. %s%s", state.name(), lost, howToReplay, health.ReplayCommand()))}
 }
 
 // warnOfPlannedLosses goes by the status, since a plan reads no delivery log.
