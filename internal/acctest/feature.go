@@ -29,6 +29,8 @@ var (
 	Identities    = Feature{"resource identity", 12, 12}
 	Actions       = Feature{"actions", 14, never}
 	Queries       = Feature{"list resources", 14, never}
+
+	SavesSensitivePaths = Feature{"the schema's sensitive paths in state", 8, 9}
 )
 
 // CheckTerraformVersion skips only on request, so that a wrong CLI cannot pass for a green run.
@@ -42,6 +44,9 @@ func (f Feature) CheckTerraformVersion(_ context.Context, req tfversion.CheckTer
 		resp.Skip = "the CLI lacks " + f.name
 	}
 }
+
+// IsAvailable tells whether the CLI under test has the feature.
+func (f Feature) IsAvailable() bool { return f.isIn(cliVersion) }
 
 func (f Feature) isIn(cli *version.Version) bool {
 	if cliIsTofu {

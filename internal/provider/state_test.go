@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 	"time"
 
@@ -25,7 +26,12 @@ func openRelease(t *testing.T, name string) (p *acc.Project, server sandbox.Snap
 	require.NoError(t, json.Unmarshal(read("sursa.json"), &server))
 	p = acc.NewProject(t, sandbox.Options{Start: server.CreatedAt.Add(time.Hour)})
 	require.NoError(t, p.Restore(server))
-	p.Config(string(read("main.tf"))).Write("terraform.tfstate", string(read("state.json")))
+	state := read("state.json")
+	if !acc.SavesSensitivePaths.IsAvailable() {
+		// Such a CLI takes the paths that a newer one saved for a change.
+		state = regexp.MustCompile(`(?s)"sensitive_attributes": \[\n.*?\n {10}\]`).ReplaceAll(state, []byte(`"sensitive_attributes": []`))
+	}
+	p.Config(string(read("main.tf"))).Write("terraform.tfstate", string(state))
 	return p, server
 }
 

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
 )
 
 // Step is what an apply does with the secret.
@@ -122,6 +124,10 @@ func decideNext(config Config, state State, now time.Time) Decision {
 	schedule := judgeSchedule(config, state, now)
 
 	switch {
+	case state.MayCollect(config):
+		mayBeAnothers := duration.IsLater(state.LatestKnown(), state.Failed.GaveUpAt)
+		return Decision{Collect, ReplyLost, rotationHazards(config, mayBeAnothers && hasOverlap)}
+
 	case state.Status == Imported && config.HasExistingSecret.Unknown:
 		return Decision{DecideAtApply, SecretNotGiven, ifRotating}
 	case state.Status == Imported && config.HasExistingSecret.Value:
@@ -129,8 +135,6 @@ func decideNext(config Config, state State, now time.Time) Decision {
 	case state.Status == Imported:
 		return Decision{Rotate, SecretNotGiven, ifRotating}
 
-	case state.MayCollect(config):
-		return Decision{Collect, ReplyLost, rotationHazards(config, false)}
 	case state.Status == Superseded && state.hadReasonToRotate(config):
 		return Decision{Rotate, RotatedOrKilled, ifRotating}
 	case state.Status == Superseded:

@@ -63,14 +63,26 @@ func (state State) mayRepeat(config Config) bool {
 
 // MayCollect tells whether the failed attempt explains why the secret is superseded.
 func (state State) MayCollect(config Config) bool {
-	failed, latest := state.Failed, state.Notes.LastLater
-	if state.Status != Superseded || !failed.isInDoubt() || !state.mayRepeat(config) {
+	failed := state.Failed
+	if !failed.isInDoubt() || !state.mayRepeat(config) {
 		return false
 	}
-	if latest.IsZero() {
+	if state.Status == Superseded && state.Notes.LastLater.IsZero() {
 		return true // Sursa reports no rotations
 	}
-	return duration.IsLater(latest, failed.After) && !latest.After(failed.GaveUpAt.Add(lateEffect))
+	latest := state.LatestKnown()
+	isUnaccounted := state.Status == Superseded || state.Status == Imported
+	return isUnaccounted && duration.IsLater(latest, failed.After) && !latest.After(failed.GaveUpAt.Add(lateEffect))
+}
+
+// FirstKeyMaySaveOverlap tells whether the first of the [Keys] may collect a secret, while any other would end the receivers'.
+func (state State) FirstKeyMaySaveOverlap(config Config, report Report) bool {
+	if !report.HasTimes {
+		overlap := time.Duration(config.OverlapHours.Value) * time.Hour
+		return state.MayCollect(config) && report.Now.Before(state.Failed.GaveUpAt.Add(overlap))
+	}
+	mayHaveBeenKilled := state.Status == Superseded && state.hadReasonToRotate(config)
+	return (state.MayCollect(config) || mayHaveBeenKilled) && !report.OverlapEnd.IsZero()
 }
 
 // Fail records a request that gave no secret. effectBy is zero if it certainly had no effect.

@@ -12,6 +12,8 @@ type PlanLedger struct {
 	mu             sync.Mutex
 	createsWebhook bool
 	fates          map[sursa.ID]fate
+
+	outdatedSecrets sync.Map // as keys
 }
 
 type fate struct{ webhookStays, secretDropped bool }
@@ -28,6 +30,15 @@ func (l *PlanLedger) CreatesWebhook() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.createsWebhook
+}
+
+// NoteOutdated records the secret of a webhook that has been rotated since it got it.
+func (l *PlanLedger) NoteOutdated(secret string) { l.outdatedSecrets.Store(secret, true) }
+
+// IsOutdated tells whether a refresh has found a secret to be outdated.
+func (l *PlanLedger) IsOutdated(secret string) bool {
+	_, found := l.outdatedSecrets.Load(secret)
+	return found
 }
 
 // NoteWebhookStays tells whether the plan is now known to drop the secret of a webhook that stays.

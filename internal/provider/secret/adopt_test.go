@@ -181,6 +181,7 @@ func TestAnEmergencyRotationIsKeptAndAMalformedSecretIsNotQuoted(t *testing.T) {
 		assert.Contains(t, output, "Invalid existing_secret_wo")
 		assert.NotContains(t, output, "t0ps3cret")
 	}
+	assert.Contains(t, p.Config(acc.RotationWith(`existing_secret_wo = sursa_webhook.w.secret`)).Fails("plan"), "The secret to adopt is outdated")
 	before := p.Webhook()
 	p.Config(acc.RotationWith(`existing_secret_wo = "`+before.Secrets[0]+`"`) + acc.ToReceiver).Apply()
 	assert.Equal(t, before, p.Webhook())

@@ -2,12 +2,16 @@ package secret
 
 import (
 	"context"
+	"fmt"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/rotation"
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
 )
 
@@ -25,4 +29,16 @@ func (existingSecretValidator) ValidateString(_ context.Context, req validator.S
 
 func invalidExistingSecret(err error) diag.Diagnostic {
 	return diag.NewErrorDiagnostic("Invalid existing_secret_wo", diagnostic.Sentence(err.Error())+" If there is none to give, leave the argument null.")
+}
+
+func (r *rotationResource) isKnownOutdated(given types.String) bool {
+	secret, err := verify.IssuedSecret(given.ValueString())
+	return err == nil && r.Provider.Plan.IsOutdated(secret)
+}
+
+func outdatedExistingSecret(state rotation.State) diag.Diagnostic {
+	return diag.NewErrorDiagnostic("The secret to adopt is outdated", fmt.Sprintf(
+		"existing_secret_wo is the secret that a sursa_webhook was created with, and that webhook has been rotated since. "+
+			"Give the secret that webhook %s got at %s, or leave the argument out to get a new one.",
+		state.WebhookID, state.RotatedAt.Format(time.RFC3339)))
 }

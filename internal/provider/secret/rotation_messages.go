@@ -21,11 +21,13 @@ type wording struct {
 	state      rotation.State
 	webhook    string
 	overlapEnd time.Time
+
+	isForNewWebhook bool
 }
 
 // warnings turns a decision into what the plan has to say.
 func warnings(decision rotation.Decision, config rotation.Config, state rotation.State, report rotation.Report) diag.Diagnostics {
-	w := wording{decision: decision, config: config, state: state, webhook: "webhook " + state.WebhookID, overlapEnd: state.OverlapEnd}
+	w := wording{decision: decision, config: config, state: state, webhook: "webhook " + state.WebhookID, overlapEnd: state.OverlapEnd, isForNewWebhook: report.IsNew}
 	if !state.Describes(config) {
 		w.webhook = "webhook " + cmp.Or(config.WebhookID.Value, "(known after apply)")
 		w.overlapEnd = report.OverlapEnd
@@ -55,13 +57,20 @@ func (w wording) ofReason() (summary, detail string) {
 	case rotation.FirstRotation, rotation.SecretNotGiven:
 		return verb(w.isDecided(), "rotate") + " the secret of an existing webhook", fmt.Sprintf(
 			"This resource gives %s a new secret. Its receivers must switch to it %s.\n\n%s", w.webhook, w.deadline(), howToKeepASecret)
+	case rotation.UnknownWebhook:
+		if w.isForNewWebhook {
+			return "", ""
+		}
+		return "This plan may rotate the secret of an existing webhook", fmt.Sprintf(
+			"webhook_id is not known yet. If it turns out not to be %s, that other webhook gets a new secret, "+
+				"which cuts short any overlap that it has open.", w.state.WebhookID)
 	case rotation.SecretGiven:
 		return "This plan adopts a secret on trust", fmt.Sprintf(
 			"No call can check existing_secret_wo. Sursa's current secret for %s dates from %s, so make sure that yours is not older.%s",
 			w.webhook, w.state.RotatedAt.Format(time.RFC3339), w.nextRotation())
 	case rotation.ReplyLost:
 		return "This plan finishes a rotation whose reply was lost", fmt.Sprintf(
-			"An earlier apply asked for a new secret for %s and got no answer. Apply soon, to collect that secret. "+
+			"An earlier apply asked for a new secret for %s and got no answer. Apply soon, to collect that secret with the overlap that was asked for then. "+
 				"Only if Sursa cannot give it any more does this rotate again, which ends the secret before it at once.", w.webhook)
 	case rotation.RotatedOrKilled:
 		return "This plan replaces a secret that was superseded", fmt.Sprintf(
@@ -85,7 +94,7 @@ func (w wording) deadline() string {
 	if overlap.Value == 0 {
 		return "at once, since overlap_hours is 0"
 	}
-	return fmt.Sprintf("within the overlap of %d hours", overlap.Value)
+	return fmt.Sprintf("within the overlap of %d hours, and before any revocation", overlap.Value)
 }
 
 func (w wording) nextRotation() string {
@@ -113,7 +122,7 @@ func (w wording) ofHazard(hazard rotation.Hazard) (summary, detail string) {
 	if w.overlapEnd.IsZero() {
 		return "This plan may cut an overlap short", fmt.Sprintf("It is not known whether %s has a previous secret that still signs. %s", w.webhook, advice)
 	}
-	summary = verb(w.isDecided(), "cut") + " an overlap short"
+	summary = verb(w.isDecided() && w.decision.Step != rotation.Collect, "cut") + " an overlap short"
 	if w.decision.Reason == rotation.RotatedOrKilled {
 		summary += ", unless it finishes a killed apply"
 	}
@@ -126,7 +135,10 @@ func refusal(reason rotation.Reason, state rotation.State, configured sursa.ID) 
 			"It was imported for webhook %s, but its webhook_id is %s. Correct the one that is wrong. "+
 				"If the import is in state already, terraform state rm takes it back.", state.WebhookID, configured))
 	}
+	advice := "Plan and apply again, with refresh on."
+	if state.Status == rotation.Imported {
+		advice = "An existing_secret_wo from before that rotation is outdated: get the new secret, or leave it out. " + advice
+	}
 	return diag.NewErrorDiagnostic("The secret of webhook "+state.WebhookID+" was rotated elsewhere since the plan",
-		"Sursa reports a later rotation than the plan saw. Going on could end the secret that the receivers hold, so nothing was changed. "+
-			"Plan and apply again, with refresh on.")
+		"Sursa reports a later rotation than the plan saw. Going on could end the secret that the receivers hold, so nothing was changed. "+advice)
 }

@@ -27,19 +27,26 @@ func (r *rotationResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		return
 	}
 	diags.Append(req.Plan.Get(ctx, &plan)...)
-	config := plan.config(existingSecretIn(ctx, req.Config, diags))
+	existingSecret := existingSecretIn(ctx, req.Config, diags)
+	config := plan.config(existingSecret)
 	if diags.HasError() {
 		return
 	}
 
 	var report rotation.Report
-	if !state.Describes(config) {
+	if config.WebhookID.Unknown || !state.Describes(config) {
 		report = r.reportForFirstRotation(ctx, config)
+	}
+	if !state.Describes(config) {
 		r.noteDroppedSecret(state, diags)
 	}
 	decision := rotation.Decide(config, state, report)
 	if decision.Step == rotation.Refuse {
 		diags.Append(refusal(decision.Reason, state, plan.webhookID()))
+		return
+	}
+	if decision.Step == rotation.Adopt && r.isKnownOutdated(existingSecret) {
+		diags.Append(outdatedExistingSecret(state))
 		return
 	}
 	diags.Append(warnings(decision, config, state, report)...)
@@ -84,7 +91,15 @@ func (r *rotationResource) reportForFirstRotation(ctx context.Context, config ro
 
 func plannedOutputs(decision rotation.Decision, config rotation.Config, state rotation.State, saved outputs, recipients types.Set) outputs {
 	if decision.MayChangeSecret() {
-		return awaitedOutputs(recipients)
+		awaited := awaitedOutputs(recipients)
+		// These differ so that Terraform stops an apply whose unknown webhook_id, taken for a new webhook's, is a live one's.
+		if decision.Step == rotation.Rotate && decision.Reason == rotation.NewWebhook {
+			awaited.PreviousSecret = types.StringNull()
+		}
+		if decision.Reason == rotation.FirstRotation && state.WebhookID == "" {
+			awaited.PreviousSecret = types.StringUnknown()
+		}
+		return awaited
 	}
 	if decision.Step == rotation.Adopt {
 		// rotated_at is known, so Terraform stops an apply that has lost the write-only value and would rotate.

@@ -29,6 +29,7 @@ func (a *application) rotate(ctx context.Context, seal sealer) {
 	}
 
 	randomKey, planned := uuid.NewString(), a.state
+	hasFailed := false
 	for _, key := range rotation.Keys(a.config, planned, a.saved.storedSecret(), randomKey) {
 		request := sursa.RotationRequest{Before: before, OverlapHours: a.config.OverlapHours.Value, Key: key}
 		got, err := a.client.RotateSecret(ctx, request)
@@ -48,8 +49,17 @@ func (a *application) rotate(ctx context.Context, seal sealer) {
 			err = &sursa.DoubtError{Cause: got.ReadErr, EffectBy: got.RotatedAt}
 		}
 
-		a.state = planned.Fail(a.config, key, effectBy(err), a.client.Now())
-		if key == randomKey || !isSpent(planned, a.config, key, err) || a.mayHaveRotated(ctx, planned, before, err) {
+		gaveUpAt, isLast := a.client.Now(), key == randomKey || !a.isSpent(planned, key, err)
+		effect := unknownEffect
+		if hasFailed || !isLast {
+			effect = a.effectOf(ctx, planned, before, err)
+		}
+		// An outage fails every key. The first stays on record then, since it may hold the secret.
+		if !hasFailed || effect == rotated || !planned.FirstKeyMaySaveOverlap(a.config, a.report) {
+			a.state = planned.Fail(a.config, key, effectBy(err), gaveUpAt)
+		}
+		hasFailed = true
+		if isLast || effect != harmless {
 			a.diags.Append(rotationFailure(before.ID, err))
 			return
 		}
@@ -64,26 +74,43 @@ func effectBy(err error) time.Time {
 }
 
 // isSpent tells whether a key will only ever replay its error. Sursa may store any error, but one that
-// could be an outage counts only the second time, and never for a key that may hold the secret.
-func isSpent(state rotation.State, config rotation.Config, key string, err error) bool {
+// could be an outage counts only the second time, and not while another key would cut an overlap short.
+func (a *application) isSpent(planned rotation.State, key string, err error) bool {
 	if sursa.IsVerdict(err) {
 		return true
 	}
 	reply, _ := errors.AsType[*sursa.APIError](err)
 	mayBeStored := sursa.IsFromAPI(err) && (reply.Status >= 500 || reply.Status == http.StatusConflict)
-	return mayBeStored && key == state.Failed.Key && !state.MayCollect(config)
+	return mayBeStored && key == planned.Failed.Key && !planned.FirstKeyMaySaveOverlap(a.config, a.report)
 }
 
-// mayHaveRotated tells whether a failed request may have made a secret, so that one more would end the receivers'.
-func (a *application) mayHaveRotated(ctx context.Context, planned rotation.State, before sursa.Webhook, err error) bool {
+// effect is what a failed request did. Only after a harmless one may another key be tried.
+type effect int
+
+const (
+	unknownEffect effect = iota
+	harmless
+	rotated
+)
+
+func (a *application) effectOf(ctx context.Context, planned rotation.State, before sursa.Webhook, err error) effect {
 	if effectBy(err).IsZero() {
-		return false
+		return harmless
 	}
 	if !a.report.HasTimes {
-		return planned.Status != rotation.Superseded // otherwise the plan has said so
+		if planned.Status == rotation.Superseded {
+			return harmless // the plan has said that it may rotate again
+		}
+		return unknownEffect
 	}
 	times, readErr := a.client.ReadNewRotation(ctx, before)
-	return readErr != nil || times.RotatedAt.Set
+	switch {
+	case readErr != nil:
+		return unknownEffect
+	case times.RotatedAt.Set:
+		return rotated
+	}
+	return harmless
 }
 
 func (a *application) finishRotation(ctx context.Context, secret string, seal sealer, next rotation.State) {

@@ -108,18 +108,21 @@ func later(version, value string) string {
 
 func TestUnknownTriggerRotatesOnlyForANewValue(t *testing.T) {
 	w := acc.NewWorld(t)
-	step := func(version, value string, rotations int) resource.TestStep {
-		var unknown []plancheck.PlanCheck
-		for _, name := range []string{"secret", "previous_secret", "version"} {
-			unknown = append(unknown, plancheck.ExpectUnknownValue(acc.Rotation, tfjsonpath.New(name)))
-		}
+	unknown := func(name string) plancheck.PlanCheck {
+		return plancheck.ExpectUnknownValue(acc.Rotation, tfjsonpath.New(name))
+	}
+	step := func(version, value string, rotations int, previous plancheck.PlanCheck) resource.TestStep {
 		return resource.TestStep{
 			Config:            acc.RotationWith("triggers = { n = terraform_data.later.output }") + acc.ToReceiver + later(version, value),
-			ConfigPlanChecks:  acc.Plan(unknown...),
+			ConfigPlanChecks:  acc.Plan(unknown("secret"), unknown("version"), previous),
 			ConfigStateChecks: rotated(t, w, rotations),
 		}
 	}
-	w.Run([]resource.TestStep{step("a", "1", 1), step("b", "1", 1), step("c", "2", 2)})
+	w.Run([]resource.TestStep{
+		step("a", "1", 1, acc.Planned(acc.Rotation, "previous_secret", knownvalue.Null())),
+		step("b", "1", 1, unknown("previous_secret")),
+		step("c", "2", 2, unknown("previous_secret")),
+	})
 }
 
 func TestWebhookIDChangesInPlaceAndRotatesOnlyForAnotherWebhook(t *testing.T) {

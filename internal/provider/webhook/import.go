@@ -27,5 +27,5 @@ func (r *webhookResource) ImportState(ctx context.Context, req resource.ImportSt
 	diags.Append(resp.Identity.Set(ctx, identityModel{state.ID})...)
 	diags.AddWarning("An imported webhook has no secret in state",
 		"Webhook "+state.name()+" keeps signing with the secret that it has, but its secret attribute is null. "+howToGetASecret+
-			" To keep the secret that you hold, import that rotation too, and give it existing_secret_wo.")
+			" A rotation that is imported too, and given existing_secret_wo, keeps the secret that you hold.")
 }

@@ -22,12 +22,13 @@ const (
 	maxApplyLength  = time.Hour
 )
 
+func hasOutdatedSecret(ctx context.Context, state resourceModel, live sursa.Webhook, notes private.State, diags *diag.Diagnostics) bool {
+	return !state.Secret.IsNull() && live.RotatedAfter(live.CreatedAt) && live.RotatedAfter(secretIssuedAt.Get(ctx, notes, diags))
+}
+
 // warnOnceOfOutdatedSecret leaves the secret in state: a null would be written to the receiver's store.
 func warnOnceOfOutdatedSecret(ctx context.Context, client *sursa.Client, state resourceModel, live sursa.Webhook, notes private.State, diags *diag.Diagnostics) {
-	if state.Secret.IsNull() || !live.RotatedAfter(live.CreatedAt) {
-		return
-	}
-	if isSecretOutdated.Get(ctx, notes, diags) || !live.RotatedAfter(secretIssuedAt.Get(ctx, notes, diags)) {
+	if isSecretOutdated.Get(ctx, notes, diags) {
 		return
 	}
 	isSecretOutdated.Set(ctx, notes, true, diags)

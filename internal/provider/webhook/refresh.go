@@ -26,7 +26,7 @@ func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, re
 	if client == nil || diags.HasError() {
 		return
 	}
-	err := refresh(ctx, client, &state, resp.Private, diags)
+	err := r.refresh(ctx, client, &state, resp.Private, diags)
 	switch {
 	case errors.Is(err, sursa.ErrGone):
 		resp.State.RemoveResource(ctx)
@@ -45,11 +45,11 @@ func (r *webhookResource) RefreshChangesNothing(ctx context.Context, saved uncha
 		return false
 	}
 	refreshed := state
-	return refresh(ctx, client, &refreshed, saved.Private, diags) == nil && reflect.DeepEqual(refreshed, state)
+	return r.refresh(ctx, client, &refreshed, saved.Private, diags) == nil && reflect.DeepEqual(refreshed, state)
 }
 
 // refresh takes over what has changed at Sursa, and leaves every other value in the user's spelling.
-func refresh(ctx context.Context, client *sursa.Client, state *resourceModel, notes private.State, diags *diag.Diagnostics) error {
+func (r *webhookResource) refresh(ctx context.Context, client *sursa.Client, state *resourceModel, notes private.State, diags *diag.Diagnostics) error {
 	claim := state.claim(private.Claim.Get(ctx, notes, diags))
 	spelt := serverSpelling.Get(ctx, notes, diags)
 	expected := spelt.of(state.settings())
@@ -73,7 +73,10 @@ func refresh(ctx context.Context, client *sursa.Client, state *resourceModel, no
 		state.CreatedAt = attribute.Time(live.CreatedAt)
 	}
 	warnOfStatus(*state, diags)
-	warnOnceOfOutdatedSecret(ctx, client, *state, live, notes, diags)
+	if hasOutdatedSecret(ctx, *state, live, notes, diags) {
+		r.Provider.Plan.NoteOutdated(state.Secret.ValueString())
+		warnOnceOfOutdatedSecret(ctx, client, *state, live, notes, diags)
+	}
 	return nil
 }
 
