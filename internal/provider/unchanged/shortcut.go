@@ -12,7 +12,7 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 )
 
-// Shortcut's methods return nil for a call that the framework has to answer. The zero value always does.
+// Shortcut answers the calls that it can, and returns nil for those that the framework has to. The zero value answers none.
 type Shortcut struct {
 	kinds atomic.Pointer[map[string]kind]
 }
