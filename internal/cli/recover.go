@@ -14,8 +14,6 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-const parallelRecoveries = 10
-
 func (a *App) testCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "test",
@@ -83,7 +81,7 @@ func (a *App) recover(ctx context.Context, command *cli.Command) error {
 
 	failures := make([]error, len(webhooks))
 	var workers errgroup.Group
-	workers.SetLimit(parallelRecoveries)
+	workers.SetLimit(recovery.Parallelism)
 	for i, webhook := range webhooks {
 		workers.Go(func() error {
 			failures[i] = a.recoverOne(ctx, recovery.Recovery{Client: client, Webhook: webhook, Since: since, DryRun: command.Bool("dry-run")})

@@ -13,7 +13,8 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-const parallelChecks = 48 // a 429 holds them all back
+// Parallelism is how many webhooks are worked on at once. A 429 holds them all back.
+const Parallelism = 48
 
 // Check reports on the webhooks with the given ids or URLs, in that order and each once.
 func Check(ctx context.Context, client *sursa.Client, names []string, since duration.Moment) ([]Health, error) {
@@ -23,7 +24,7 @@ func Check(ctx context.Context, client *sursa.Client, names []string, since dura
 	}
 	all := make([]Health, len(webhooks))
 	workers, ctx := errgroup.WithContext(ctx)
-	workers.SetLimit(parallelChecks)
+	workers.SetLimit(Parallelism)
 	for i, webhook := range webhooks {
 		workers.Go(func() (err error) {
 			all[i], err = CheckOne(ctx, client, webhook, since.Time(client.Now()))
@@ -43,7 +44,7 @@ func CheckAll(ctx context.Context, client *sursa.Client, since duration.Moment, 
 		defer close(listed)
 		return listInto(ctx, client, listed)
 	})
-	for range parallelChecks {
+	for range Parallelism {
 		workers.Go(func() error {
 			for webhook := range listed {
 				health, err := CheckOne(ctx, client, webhook, since.Time(client.Now()))
