@@ -1,7 +1,7 @@
 // Package recovery finds the webhooks whose receivers miss events, and gets those events to them.
 // The provider and the command line are two fronts on it.
 //
-// [Check] reports health. [Recover] has Sursa send what it holds. [Replay] and [Listen]
+// [Check] reports health. [Recovery] has Sursa send what it holds. [Replay] and [Listener]
 // post events from the feed themselves, which also reaches what Sursa never queued.
 package recovery
 

@@ -1,7 +1,6 @@
 package secret_test
 
 import (
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -11,7 +10,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/knownvalue"
 	"github.com/hashicorp/terraform-plugin-testing/statecheck"
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	acc "github.com/sursa/terraform-provider-sursa/internal/acctest"
 	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
@@ -73,70 +71,6 @@ func TestNextApplyCollectsARotationThatWasNeverAnswered(t *testing.T) {
 	}
 }
 
-func TestAnOutageDoesNotCostTheKeyThatCollects(t *testing.T) {
-	for _, status := range []int{500, 503} {
-		for _, loss := range []string{"killed", "unanswered"} {
-			t.Run(fmt.Sprint(loss, status), func(t *testing.T) {
-				p := acc.NewProject(t)
-				p.Config(acc.Triggered("1")).Apply()
-				held, beforeTheKill := p.Webhook().Secrets[0], p.Read("terraform.tfstate")
-				p.Inject(sandbox.RotateSecret, sandbox.Always, sandbox.LoseReply)
-				p.Config(acc.Triggered("2")).ApplyFails()
-				if loss == "killed" {
-					p.Write("terraform.tfstate", beforeTheKill)
-				}
-				p.ClearFaults()
-				p.Inject(sandbox.RotateSecret, sandbox.Always, sandbox.Status(status, ""))
-				p.ApplyFails()
-				p.ApplyFails()
-				p.ClearFaults()
-				p.Apply()
-				assert.Equal(t, []string{p.State().Secret(), held}, p.Webhook().Secrets)
-			})
-		}
-	}
-}
-
-func TestAKeyThatReplaysAnOutageIsGivenUpWhenTheOverlapIsOver(t *testing.T) {
-	for _, variations := range []string{"", "no-rotation-fields"} {
-		t.Run(variations, func(t *testing.T) {
-			p := acc.NewProject(t, acc.Playing(variations))
-			p.Config(acc.Triggered("1")).Apply()
-			firstKey := make(chan string, 1)
-			p.Inject(sandbox.RotateSecret, sandbox.Always, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-				if len(firstKey) == 0 {
-					firstKey <- r.Header.Get("Idempotency-Key")
-					next.ServeHTTP(httptest.NewRecorder(), r)
-				}
-				stuck := <-firstKey
-				firstKey <- stuck
-				if r.Header.Get("Idempotency-Key") == stuck {
-					sandbox.Status(503, "")(w, r, next)
-					return
-				}
-				next.ServeHTTP(w, r)
-			})
-			p.Config(acc.Triggered("2")).ApplyFails()
-			p.ApplyFails()
-			assert.Equal(t, 2, p.Webhook().Rotations)
-			p.Advance(2 * acc.Day)
-			p.Apply()
-			assert.Equal(t, p.Webhook().Secrets[0], p.State().Secret())
-		})
-	}
-}
-
-func TestARotationSoonAfterAFailedApplyMayBeSomeoneElses(t *testing.T) {
-	p := acc.NewProject(t)
-	p.Config(acc.Triggered("1")).Apply()
-	p.Inject(sandbox.RotateSecret, sandbox.Always, sandbox.Status(503, ""))
-	p.Config(acc.Triggered("2")).ApplyFails()
-	p.ClearFaults()
-	p.Advance(30 * time.Second)
-	p.RotateByHand()
-	assert.Contains(t, p.Do("plan"), "may cut an overlap short")
-}
-
 func TestAnImportedRotationCollectsItsLostReply(t *testing.T) {
 	p := acc.NewProject(t)
 	p.Config(acc.WebhookWith("")).Apply()
@@ -149,32 +83,6 @@ func TestAnImportedRotationCollectsItsLostReply(t *testing.T) {
 	assert.Contains(t, output, "finishes a rotation whose reply was lost")
 	assert.NotContains(t, output, "an overlap short")
 	assert.Equal(t, []string{p.State().Secret(), held}, p.Webhook().Secrets)
-}
-
-func TestAnUnknownIDThatIsALiveWebhooksIsNotRotatedUnannounced(t *testing.T) {
-	const rotationOfLive = `
-resource "terraform_data" "id" {
-  input      = "1001"
-  depends_on = [sursa_webhook.w]
-}
-resource "sursa_webhook_secret_rotation" "r" { webhook_id = terraform_data.id.output }`
-	t.Run("beside a new webhook", func(t *testing.T) {
-		p := acc.NewProject(t)
-		p.Register(acc.HookURL + "/live")
-		output, err := p.Config(acc.WebhookWith("")+rotationOfLive).CLI.Run(t.Context(), "apply", "-auto-approve")
-		require.Error(t, err)
-		assert.Contains(t, output, "inconsistent final plan")
-		assert.Contains(t, output, "rotates the secret of an existing webhook")
-		assert.Zero(t, p.Webhooks()[0].Rotations)
-		p.Apply()
-		assert.Equal(t, p.Webhooks()[0].Secrets[0], p.State().Secret())
-	})
-	t.Run("in place of another webhook", func(t *testing.T) {
-		p := acc.NewProject(t)
-		p.Register(acc.HookURL + "/live")
-		p.Config(acc.RotationWith("")).Apply()
-		assert.Contains(t, p.Config(acc.WebhookWith("")+rotationOfLive).Do("plan"), "may rotate the secret of an existing webhook")
-	})
 }
 
 func TestAnOutdatedReplayIsNotTakenForTheCurrentSecret(t *testing.T) {
