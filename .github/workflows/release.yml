@@ -19,6 +19,8 @@ jobs:
           # The latest patch. go.mod names only the oldest Go that builds the provider.
           go-version: 1.26.x
           check-latest: true
+      - uses: mamba-org/setup-micromamba@v2
+      - run: echo "$(dirname "$MAMBA_EXE")" >>"$GITHUB_PATH"
       - run: make test
       - id: gpg
         uses: crazy-max/ghaction-import-gpg@v6

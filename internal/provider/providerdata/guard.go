@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -40,28 +41,30 @@ func (*DuplicateGuard) Twins(ctx context.Context, client *sursa.Client, id sursa
 	return slices.DeleteFunc(sameURL, func(other sursa.Webhook) bool { return other.ID == id || !isTwin(other, settings) }), err
 }
 
-// LastingTwin returns the id of a twin that is still one a moment later, or "". A renamed resource
-// is destroyed and created at the same time, and a list may lag behind a deletion.
-func (g *DuplicateGuard) LastingTwin(ctx context.Context, client *sursa.Client, id sursa.ID, settings sursa.Settings) (sursa.ID, error) {
+// LastingTwins returns the ids of the twins that still are twins a moment later, oldest first. A renamed
+// resource is destroyed and created at the same time, and a list may lag behind a deletion.
+func (g *DuplicateGuard) LastingTwins(ctx context.Context, client *sursa.Client, id sursa.ID, settings sursa.Settings) ([]sursa.ID, error) {
 	twins, listErr := g.Twins(ctx, client, id, settings)
+	listedAt := client.Now()
+	var lasting []sursa.ID
 	for _, twin := range twins {
-		lasts, err := staysTwin(ctx, client, twin, settings)
+		lasts, err := staysTwin(ctx, client, twin, settings, listedAt)
 		if err != nil {
-			return "", err
+			return lasting, err
 		}
 		if lasts {
-			return twin.ID, nil
+			lasting = append(lasting, twin.ID)
 		}
 	}
-	return "", listErr
+	return lasting, listErr
 }
 
-func staysTwin(ctx context.Context, client *sursa.Client, other sursa.Webhook, settings sursa.Settings) (bool, error) {
+func staysTwin(ctx context.Context, client *sursa.Client, other sursa.Webhook, settings sursa.Settings, listedAt time.Time) (bool, error) {
 	if _, isFromThisRun := client.Created(other.ID); isFromThisRun {
 		return true, nil
 	}
 	var readErr error
-	err := client.AwaitReads(ctx, client.Now(), func() bool {
+	err := client.AwaitReads(ctx, listedAt, func() bool {
 		other, readErr = client.Webhook(ctx, other.ID)
 		return readErr != nil || !isTwin(other, settings)
 	})

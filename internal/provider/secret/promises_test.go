@@ -65,7 +65,10 @@ func (m *machine) requireNewSecretForNewTrigger(s *slot, before, after slotState
 	}
 }
 
-var suggestedImport = regexp.MustCompile(`id = "(\w+)"`)
+var (
+	suggestedImport = regexp.MustCompile(`id = "(\w+)"`)
+	furtherTwin     = regexp.MustCompile(`Webhook (\w+) is a twin too`)
+)
 
 // settle is promise 4: once faults stop, one apply settles. It may take a step that an error names first.
 func (m *machine) settle() {
@@ -119,6 +122,10 @@ func (m *machine) followAdvice(failure slotError) {
 	imported, err := m.importBy(webhookKind, suggestion[1])
 	require.NoError(m.t, err)
 	s.state.webhook = imported
+	for _, twin := range furtherTwin.FindAllStringSubmatch(failure.Error(), -1) {
+		require.True(m.t, m.variations.Respell, "only another spelling gets a twin past the guard")
+		m.sursa.Admin("DELETE", "/v1/webhooks/"+twin[1], "")
+	}
 }
 
 func (m *machine) requireAsConfigured(s *slot) {

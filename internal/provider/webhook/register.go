@@ -51,22 +51,22 @@ func (r *webhookResource) register(ctx context.Context, client *sursa.Client, pl
 
 // undoIfTwin looks for a twin in Sursa's spelling, which was not known before. Nobody has the new secret yet.
 func (r *webhookResource) undoIfTwin(ctx context.Context, client *sursa.Client, plan resourceModel, made *sursa.Registration, diags *diag.Diagnostics) {
-	twin, _ := r.Provider.Guard.LastingTwin(ctx, client, made.ID, made.Settings) // trouble with the list must not cost the secret
-	if twin == "" {
+	twins, _ := r.Provider.Guard.LastingTwins(ctx, client, made.ID, made.Settings) // trouble with the list must not cost the secret
+	if len(twins) == 0 {
 		return
 	}
 	if err := client.DeleteWebhook(ctx, made.ID); err != nil {
-		made.Problem = errors.Join(made.Problem, fmt.Errorf("it is a twin of webhook %s, so delete one of them: %w", twin, err))
+		made.Problem = errors.Join(made.Problem, fmt.Errorf("it is a twin of webhook %s, so delete one of them: %w", twins[0], err))
 		return
 	}
-	diags.Append(twinExists(plan, twin))
+	diags.Append(twinExists(plan, twins))
 }
 
 func (r *webhookResource) refuseTwin(ctx context.Context, client *sursa.Client, plan resourceModel, diags *diag.Diagnostics) {
-	twin, err := r.Provider.Guard.LastingTwin(ctx, client, "", plan.settings())
+	twins, err := r.Provider.Guard.LastingTwins(ctx, client, "", plan.settings())
 	switch {
-	case twin != "":
-		diags.Append(twinExists(plan, twin))
+	case len(twins) > 0:
+		diags.Append(twinExists(plan, twins))
 	case errors.Is(err, sursa.ErrNoList):
 		diags.AddWarning("Could not check for a duplicate webhook",
 			diagnostic.Sentence(err.Error())+"\n\nThe webhook "+plan.name()+" is created without that check. Look in Sursa for one that a killed apply left behind.")
@@ -76,6 +76,10 @@ func (r *webhookResource) refuseTwin(ctx context.Context, client *sursa.Client, 
 	}
 }
 
-func twinExists(plan resourceModel, twin sursa.ID) diag.Diagnostic {
-	return diag.NewErrorDiagnostic("The webhook "+plan.name()+" exists already", fmt.Sprintf(duplicateAdvice, twin))
+func twinExists(plan resourceModel, twins []sursa.ID) diag.Diagnostic {
+	detail := fmt.Sprintf(duplicateAdvice, twins[0])
+	for _, other := range twins[1:] {
+		detail += fmt.Sprintf("\n\nWebhook %s is a twin too. If a failed apply left that one behind as well, delete it in Sursa.", other)
+	}
+	return diag.NewErrorDiagnostic("The webhook "+plan.name()+" exists already", detail)
 }

@@ -37,6 +37,16 @@ func TestATwinInTheServersSpellingIsRefusedToo(t *testing.T) {
 	assert.Equal(t, id, w.Webhook().ID)
 }
 
+func TestEveryTwinThatLostRepliesLeftIsNamed(t *testing.T) {
+	w := acc.NewWorld(t, acc.Playing("respelling"))
+	w.Inject(sandbox.CreateWebhook, sandbox.Always, sandbox.LoseReply)
+	lost := resource.TestStep{Config: acc.WebhookWith(""), ExpectError: acc.Error("may have taken effect")}
+	w.Run([]resource.TestStep{lost, lost, {
+		PreConfig: w.ClearFaults, Config: acc.WebhookWith(""), ExpectError: acc.Error(`id = "1001"`, "Webhook 1002 is a twin too"),
+	}})
+	assert.Len(t, w.Webhooks(), 2)
+}
+
 func TestTwinsInOneApplyAreRefused(t *testing.T) {
 	w := acc.NewWorld(t, acc.Playing("no-list,lagging-reads"))
 	w.Run([]resource.TestStep{{Config: acc.WebhookWith("count = 3"), ExpectError: acc.Error("exists already")}})
