@@ -115,7 +115,7 @@ func awaitWebhook(ifSame Decision) Decision {
 func decideNext(config Config, state State, now time.Time) Decision {
 	hasOverlap := !state.OverlapEnd.IsZero()
 	isOverlapInUse := hasOverlap && !state.Notes.PreviousUnused
-	ifRotating := rotationHazards(config, isOverlapInUse || state.Notes.OverlapUnknown)
+	ifRotating := rotationHazards(config, isOverlapInUse || state.Notes.OverlapUnknown || state.isSupersededUnseen())
 	var ifKeeping []Hazard
 	if mayRevoke(config, state) && hasOverlap {
 		ifKeeping = []Hazard{Revokes}

@@ -67,6 +67,9 @@ func superseded(after time.Duration) edit {
 	}
 }
 
+// supersededUnseen is what an unanswered attempt leads to where Sursa reports no rotations.
+func supersededUnseen(s *situation) { s.state.Status = Superseded }
+
 // unanswered is an attempt for the present configuration, an hour after the rotation.
 func unanswered(s *situation) {
 	s.state = s.state.Fail(s.Config, "key", rotatedAt.Add(time.Hour), rotatedAt.Add(time.Hour))
@@ -117,6 +120,8 @@ func TestDecide(t *testing.T) {
 		{[]edit{newTrigger, unanswered, superseded(time.Hour), sameTrigger}, Decision{Collect, ReplyLost, nil}},
 		{[]edit{newTrigger, unanswered, superseded(time.Hour), thirdTrigger, inOverlap}, Decision{Rotate, RotatedOrKilled, cuts}},
 		{[]edit{newTrigger, unanswered, superseded(5 * day), sameTrigger, inOverlap}, Decision{Rotate, RotatedElsewhere, cuts}},
+		{[]edit{newTrigger, unanswered, supersededUnseen}, Decision{Collect, ReplyLost, nil}},
+		{[]edit{newTrigger, unanswered, supersededUnseen, thirdTrigger}, Decision{Rotate, RotatedOrKilled, cuts}},
 
 		{[]edit{zeroOverlap, inOverlap}, Decision{Revoke, OverlapSetToZero, revokes}},
 		{[]edit{zeroOverlap}, Decision{Revoke, OverlapSetToZero, nil}},

@@ -61,14 +61,19 @@ func (state State) mayRepeat(config Config) bool {
 	return failed.Intent == "" || failed.Intent == intent(config) || !state.inputChanged(config)
 }
 
+// isSupersededUnseen tells whether only the failed attempt says so, since Sursa reports no rotations.
+func (state State) isSupersededUnseen() bool {
+	return state.Status == Superseded && state.Notes.LastLater.IsZero()
+}
+
 // MayCollect tells whether the failed attempt explains why the secret is superseded.
 func (state State) MayCollect(config Config) bool {
 	failed := state.Failed
 	if !failed.isInDoubt() || !state.mayRepeat(config) {
 		return false
 	}
-	if state.Status == Superseded && state.Notes.LastLater.IsZero() {
-		return true // Sursa reports no rotations
+	if state.isSupersededUnseen() {
+		return true
 	}
 	latest := state.LatestKnown()
 	isUnaccounted := state.Status == Superseded || state.Status == Imported
@@ -92,6 +97,9 @@ func (state State) Fail(config Config, key string, effectBy, now time.Time) Stat
 	}
 	// An attempt that may be the cause of a rotation stays on record until its secret is collected.
 	if state.MayCollect(config) && (key == state.Failed.Key || effectBy.IsZero()) {
+		return state
+	}
+	if state.isSupersededUnseen() && effectBy.IsZero() {
 		return state
 	}
 	state.Failed = Attempt{

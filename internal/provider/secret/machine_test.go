@@ -202,6 +202,9 @@ func (m *machine) applySlot(s *slot, isKilled bool) (next slotState, err error) 
 		return next, err
 	}
 	m.requireNothingLeftState(slotState{webhook: s.state.webhook}, next)
+	if m.mistookWebhookForNew(s, next) {
+		return next, errors.New("the CLI stops the apply")
+	}
 	before := next
 	if next.rotation, err = m.apply(rotationKind, next.rotation, s.rotationConfig(next.webhook.values), s.plan.rotation); err != nil {
 		return next, err
@@ -219,6 +222,22 @@ func (m *machine) applySlot(s *slot, isKilled bool) (next slotState, err error) 
 		m.outwaitLag() // the rotation cannot know of this write
 	}
 	return next, err
+}
+
+// mistookWebhookForNew is the one case in which the second plan has to contradict the first.
+func (m *machine) mistookWebhookForNew(s *slot, next slotState) bool {
+	isFirstOfLiveWebhook := s.plan.rotation != nil && next.rotation.values == nil && s.plan.refreshed.webhook.values != nil
+	if !isFirstOfLiveWebhook || s.config.unknownAtPlan != "webhook_id" || s.warnedOfFirstRotation() {
+		return false
+	}
+	replanned, _ := m.plan(rotationKind, next.rotation, s.rotationConfig(next.webhook.values))
+	require.True(m.t, s.plan.rotation["previous_secret"].IsKnown() && !replanned.values["previous_secret"].IsKnown(),
+		"a first rotation of a live webhook is neither announced nor stopped")
+	return true
+}
+
+func (s *slot) warnedOfFirstRotation() bool {
+	return slices.Contains(s.plan.warnings, "This plan rotates the secret of an existing webhook")
 }
 
 func (m *machine) save(s *slot, next slotState) {
