@@ -37,6 +37,20 @@ func TestAnOutageDoesNotCostTheKeyThatCollects(t *testing.T) {
 	}
 }
 
+func TestWithoutTimesNoSecretIsCollectedThatFailedRequestsMayHaveOutdated(t *testing.T) {
+	p := acc.NewProject(t, acc.Playing("no-rotation-fields"))
+	p.Config(acc.Triggered("1")).Apply()
+	p.Inject(sandbox.RotateSecret, sandbox.Always, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		next.ServeHTTP(httptest.NewRecorder(), r)
+		sandbox.Status(500, "")(w, r, next)
+	})
+	p.Config(acc.Triggered("2")).ApplyFails()
+	p.ApplyFails()
+	p.ClearFaults()
+	p.Apply()
+	assert.Equal(t, p.Webhook().Secrets[0], p.State().Secret())
+}
+
 func TestAKeyThatReplaysAnOutageIsGivenUpWhenTheOverlapIsOver(t *testing.T) {
 	for _, variations := range []string{"", "no-rotation-fields"} {
 		t.Run(variations, func(t *testing.T) {

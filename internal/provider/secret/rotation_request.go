@@ -54,8 +54,10 @@ func (a *application) rotate(ctx context.Context, seal sealer) {
 		if hasFailed || !isLast {
 			effect = a.effectOf(ctx, planned, before, err)
 		}
-		// An outage fails every key. The first stays on record then, since it may hold the secret.
-		if !hasFailed || effect == rotated || !planned.FirstKeyMaySaveOverlap(a.config, a.report) {
+		// An outage fails every key. The first stays on record then, since it may hold the secret,
+		// unless nothing could tell later that its secret is outdated.
+		keepsFirst := hasFailed && effect != rotated && a.report.HasTimes && planned.FirstKeyMaySaveOverlap(a.config, a.report)
+		if !keepsFirst {
 			a.state = planned.Fail(a.config, key, effectBy(err), gaveUpAt)
 		}
 		hasFailed = true
