@@ -27,7 +27,6 @@ type stage struct {
 	endpoint  string
 	provider  string
 	cli       *driver.CLI
-	api       *sursa.Client
 	stops     []func()
 	variables string
 
@@ -56,7 +55,6 @@ func setUp(ctx context.Context, s *stage) (err error) {
 		return err
 	}
 	fmt.Printf("   sandbox at %s, receiver at %s\n", s.endpoint, receiverURL)
-	s.api = sursa.New(sursa.Config{Endpoint: s.endpoint, APIKey: apiKey, Timeout: time.Minute, Clock: sursa.SystemClock{}})
 	s.cli, err = driver.NewCLI(terraform, s.dir, mirror, s.endpoint, apiKey)
 	return err
 }
@@ -187,4 +185,9 @@ func (s *stage) expectStored(ctx context.Context, id string) error {
 	}
 	fmt.Println("     verified and stored:", id)
 	return nil
+}
+
+// newClient is called for each step, since a client remembers its own writes.
+func (s *stage) newClient() *sursa.Client {
+	return sursa.New(sursa.Config{Endpoint: s.endpoint, APIKey: apiKey, Timeout: time.Minute, Clock: sursa.SystemClock{}})
 }

@@ -104,7 +104,7 @@ func repair(ctx context.Context, s *stage) error {
 
 func adopt(ctx context.Context, s *stage) error {
 	outside := sursa.Settings{URL: "https://audit.example.com/sursa", Events: []string{"card.archived"}, Payload: "full"}
-	if _, err := s.api.CreateWebhook(ctx, outside); err != nil {
+	if _, err := s.newClient().CreateWebhook(ctx, outside); err != nil {
 		return err
 	}
 	if err := s.addFile("adopt/adopt.tf"); err != nil {
@@ -121,7 +121,7 @@ func destroy(ctx context.Context, s *stage) error {
 	if err := s.terraform(ctx, "4 destroyed", "destroy", "-auto-approve"); err != nil {
 		return err
 	}
-	left, err := s.api.Webhooks(ctx, sursa.WebhookFilter{})
+	left, err := s.newClient().Webhooks(ctx, sursa.WebhookFilter{})
 	if len(left.Rows) > 0 {
 		return fmt.Errorf("%d webhooks are left", len(left.Rows))
 	}
