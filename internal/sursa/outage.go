@@ -1,6 +1,7 @@
 package sursa
 
 import (
+	"errors"
 	"sync"
 	"time"
 )
@@ -26,6 +27,9 @@ func (o *outage) note(failure error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.failures++
+	if errors.Is(failure, errWaitTooLong) {
+		o.failures = outageThreshold // the gate is everyone's, so one such failure is proof enough
+	}
 	o.latest, o.latestAt = failure, o.clock.Now()
 }
 
