@@ -46,6 +46,7 @@ func NewReceiver(target *url.URL, keyring *verify.Keyring, clock sursa.Clock, sa
 	r := &Receiver{target: target.String(), keyring: keyring, clock: clock, say: say}
 	r.http = &retryablehttp.Client{
 		HTTPClient: &http.Client{
+			Transport:     http.DefaultTransport.(*http.Transport).Clone(), // nothing else may close a connection under a post
 			Timeout:       answerTimeout,
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
