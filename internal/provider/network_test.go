@@ -151,3 +151,12 @@ resource "sursa_webhook_secret_rotation" "many" {
 	assert.LessOrEqual(t, requests[sandbox.AnyRoute], 11)
 	assert.Zero(t, acc.Writes(requests))
 }
+
+// The sandbox refuses a GET or DELETE that announces a body, as some CDNs do. Only HTTP/2 announces an empty one.
+func TestReadsAndDeletesAnnounceNoBodyOverHTTP2(t *testing.T) {
+	p := newTLSProject(t)
+	p.Setenv("SSL_CERT_FILE", filepath.Join(p.CLI.Dir, "sandbox.pem"))
+	p.Config(acc.WebhookWith("")).Do("apply", "-auto-approve")
+	require.Len(t, p.Webhooks(), 1)
+	p.Destroy()
+}

@@ -29,6 +29,9 @@ func (s *Server) RoundTrip(request *http.Request) (response *http.Response, err 
 	if request.Body == nil {
 		request.Body = http.NoBody
 	}
+	if request.Body != http.NoBody && request.ContentLength == 0 {
+		request.ContentLength = -1 // as HTTP/2 would announce it
+	}
 	recorder := httptest.NewRecorder()
 	s.ServeHTTP(recorder, request)
 	if ctx.Err() != nil {

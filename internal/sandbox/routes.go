@@ -71,6 +71,11 @@ func (s *Server) registerRoutes() {
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Request-Id", "req_"+rand.Text())
 	w.Header().Set("Date", s.Now().Format(http.TimeFormat))
+	// Some CDNs do this. A length of -1 is a body of unknown length.
+	if r.ContentLength != 0 && (r.Method == http.MethodGet || r.Method == http.MethodDelete) {
+		failure(http.StatusForbidden, "unexpected_body", "a "+r.Method+" must not announce a body").write(w)
+		return
+	}
 	s.mux.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), storesErrors{}, s.options.StoreErrors)))
 }
 

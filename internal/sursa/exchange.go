@@ -62,7 +62,7 @@ func (c *Client) perform(ctx context.Context, ex *exchange) error {
 }
 
 func (c *Client) newRequest(ctx context.Context, call call) (*retryablehttp.Request, error) {
-	request, err := retryablehttp.NewRequestWithContext(ctx, call.method, c.config.Endpoint+call.path, call.body)
+	request, err := retryablehttp.NewRequestWithContext(ctx, call.method, c.config.Endpoint+call.path, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -70,13 +70,14 @@ func (c *Client) newRequest(ctx context.Context, call call) (*retryablehttp.Requ
 	request.Header.Set("Authorization", "Bearer "+c.config.APIKey)
 	request.Header.Set("User-Agent", c.config.UserAgent)
 	request.Header.Set("Accept", "application/json")
-	if call.body != nil {
-		request.Header.Set("Content-Type", "application/json")
-	}
 	if call.method == http.MethodPost {
 		request.Header.Set("Idempotency-Key", cmp.Or(call.key, uuid.NewString()))
 	}
-	return request, nil
+	if call.body == nil {
+		return request, nil // even a nil slice would be announced as a body, which some CDNs refuse
+	}
+	request.Header.Set("Content-Type", "application/json")
+	return request, request.SetBody(call.body)
 }
 
 // explain turns an attempt's result into an error that is fit to show, or nil.
