@@ -70,7 +70,6 @@ func (p *sursaProvider) Configure(ctx context.Context, req provider.ConfigureReq
 	resp.DataSourceData = data
 	resp.ListResourceData = data
 	resp.ActionData = data
-	p.shortcut.Configure(ctx, p.Resources(ctx), data)
 }
 
 func (p *sursaProvider) newData(given config, terraformVersion string, diags *diag.Diagnostics) *providerdata.Data {

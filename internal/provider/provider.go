@@ -16,7 +16,6 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/provider/delivery"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/secret"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/signature"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/unchanged"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/webhook"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -28,15 +27,10 @@ type Options struct {
 	Transport http.RoundTripper // the network if nil
 }
 
-type sursaProvider struct {
-	Options
-	shortcut *unchanged.Shortcut
-}
+type sursaProvider struct{ Options }
 
-// New returns the provider, which configures the shortcut along with itself.
-func New(options Options, shortcut *unchanged.Shortcut) provider.Provider {
-	return &sursaProvider{options, shortcut}
-}
+// New returns the provider.
+func New(options Options) provider.Provider { return &sursaProvider{options} }
 
 var (
 	_ provider.ProviderWithActions            = (*sursaProvider)(nil)

@@ -54,12 +54,6 @@ func (c *Client) SharedWebhook(ctx context.Context, id ID) (Webhook, error) {
 	return c.Webhook(ctx, id)
 }
 
-// IsShared tells whether [Client.SharedWebhook] can answer without a request of its own. It may wait for the list.
-func (c *Client) IsShared(ctx context.Context, id ID) bool {
-	_, found := c.directory.await(ctx, id)
-	return found
-}
-
 func (d *directory) await(ctx context.Context, id ID) (Webhook, bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -15,7 +15,6 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/unchanged"
 	"github.com/sursa/terraform-provider-sursa/internal/rotation"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -23,7 +22,6 @@ import (
 type rotationResource struct{ providerdata.ForResource }
 
 var (
-	_ unchanged.Resource               = (*rotationResource)(nil)
 	_ resource.ResourceWithIdentity    = (*rotationResource)(nil)
 	_ resource.ResourceWithImportState = (*rotationResource)(nil)
 	_ resource.ResourceWithModifyPlan  = (*rotationResource)(nil)

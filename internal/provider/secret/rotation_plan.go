@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/unchanged"
 	"github.com/sursa/terraform-provider-sursa/internal/rotation"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -52,14 +51,6 @@ func (r *rotationResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	diags.Append(warnings(decision, config, state, report)...)
 	plan.outputs = plannedOutputs(decision, config, state, saved.outputs, plan.AgeRecipients)
 	diags.Append(resp.Plan.Set(ctx, plan)...)
-}
-
-func (*rotationResource) PlanChangesNothing(ctx context.Context, saved unchanged.Saved, diags *diag.Diagnostics) bool {
-	var model rotationModel
-	saved.Get(ctx, &model, diags)
-	config, state := model.config(types.StringNull()), model.state(ctx, saved.Private, diags)
-	decision := rotation.Decide(config, state, rotation.Report{})
-	return decision.Step == rotation.Keep && plannedOutputs(decision, config, state, model.outputs, model.AgeRecipients) == model.outputs
 }
 
 func (r *rotationResource) noteDroppedSecret(state rotation.State, diags *diag.Diagnostics) {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/unchanged"
 	"github.com/sursa/terraform-provider-sursa/internal/rotation"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -33,17 +32,6 @@ func (r *rotationResource) Read(ctx context.Context, req resource.ReadRequest, r
 		saved.outputs = refreshed
 		diags.Append(resp.State.Set(ctx, saved)...)
 	}
-}
-
-func (r *rotationResource) RefreshChangesNothing(ctx context.Context, saved unchanged.Saved, diags *diag.Diagnostics) bool {
-	var model rotationModel
-	saved.Get(ctx, &model, diags)
-	client := r.Provider.OptionalClient()
-	if client == nil || !client.IsShared(ctx, model.webhookID()) {
-		return false
-	}
-	refreshed, err := refresh(ctx, client, model, saved.Private, diags)
-	return err == nil && refreshed == model.outputs
 }
 
 func refresh(ctx context.Context, client *sursa.Client, saved rotationModel, notes private.State, diags *diag.Diagnostics) (outputs, error) {

@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/unchanged"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -44,16 +43,6 @@ func (r *webhookResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 			"store_secret is false, so the secret of webhook "+state.name()+" is dropped. "+howToGetASecret)
 	}
 	diags.Append(resp.Plan.Set(ctx, plan)...)
-}
-
-func (r *webhookResource) PlanChangesNothing(ctx context.Context, saved unchanged.Saved, diags *diag.Diagnostics) bool {
-	var state resourceModel
-	saved.Get(ctx, &state, diags)
-	if plannedStatus(state.Status, state.ResumeWhenPaused) != state.Status || plannedSecret(state.Secret, state.StoreSecret) != state.Secret {
-		return false
-	}
-	r.noteStaying(state.id(), diags)
-	return true
 }
 
 func (r *webhookResource) noteStaying(id sursa.ID, diags *diag.Diagnostics) {

@@ -3,7 +3,6 @@ package webhook
 import (
 	"context"
 	"errors"
-	"reflect"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -12,7 +11,6 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/unchanged"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -35,17 +33,6 @@ func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, re
 	default:
 		diags.Append(resp.State.Set(ctx, state)...)
 	}
-}
-
-func (r *webhookResource) RefreshChangesNothing(ctx context.Context, saved unchanged.Saved, diags *diag.Diagnostics) bool {
-	var state resourceModel
-	saved.Get(ctx, &state, diags)
-	client := r.Provider.OptionalClient()
-	if client == nil || !client.IsShared(ctx, state.id()) {
-		return false
-	}
-	refreshed := state
-	return r.refresh(ctx, client, &refreshed, saved.Private, diags) == nil && reflect.DeepEqual(refreshed, state)
 }
 
 // refresh takes over what has changed at Sursa, and leaves every other value in the user's spelling.

@@ -12,7 +12,6 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/unchanged"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -22,7 +21,6 @@ const howToGetASecret = "Sursa shows a secret only once. To get a new one, add a
 type webhookResource struct{ providerdata.ForResource }
 
 var (
-	_ unchanged.Resource               = (*webhookResource)(nil)
 	_ resource.ResourceWithIdentity    = (*webhookResource)(nil)
 	_ resource.ResourceWithImportState = (*webhookResource)(nil)
 	_ resource.ResourceWithModifyPlan  = (*webhookResource)(nil)
