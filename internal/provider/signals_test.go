@@ -73,7 +73,7 @@ func TestKilledApplyLeadsToNoDuplicate(t *testing.T) {
 	p := acc.NewBuiltProject(t)
 	signalDuring(t, p.Config(acc.RotationWith("")), sandbox.CreateWebhook, syscall.SIGKILL)
 	orphan := `id = "` + p.Webhook().ID + `"`
-	// The guard watches a twin for some seconds of Sursa's time.
+	// The guard watches a duplicate for some seconds of Sursa's time.
 	p.Inject(sandbox.ReadWebhook, 1, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		p.Advance(time.Minute)
 		next.ServeHTTP(w, r)

@@ -72,7 +72,7 @@ func TestReleasedStateOpensWholeAndPlansNothing(t *testing.T) {
 	}
 }
 
-func TestReleasedStateCollectsItsUnansweredRotation(t *testing.T) {
+func TestReleasedStateFetchesItsUnansweredRotation(t *testing.T) {
 	p, server := openRelease(t, "unanswered")
 	assert.Contains(t, p.Apply(), "finishes a rotation whose reply was lost")
 	state := p.State()

@@ -69,7 +69,7 @@ func CheckAll(ctx context.Context, client *sursa.Client, since duration.Moment, 
 
 func isAbsent(ctx context.Context, client *sursa.Client, id sursa.ID) bool {
 	_, err := client.Webhook(ctx, id)
-	return errors.Is(err, sursa.ErrAbsent)
+	return errors.Is(err, sursa.ErrNotFoundForKey)
 }
 
 func listInto(ctx context.Context, client *sursa.Client, listed chan<- sursa.Webhook) error {

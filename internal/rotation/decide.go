@@ -16,7 +16,7 @@ const (
 	Keep          Step = "keep"
 	Adopt         Step = "adopt"   // store the secret that the team holds
 	Rotate        Step = "rotate"  // get a new secret
-	Collect       Step = "collect" // get the secret of a rotation whose reply was lost
+	FetchLost     Step = "collect" // get the secret of a rotation whose reply was lost
 	Revoke        Step = "revoke"  // end the overlap
 	Refuse        Step = "refuse"
 	DecideAtApply Step = "decide at apply"
@@ -68,7 +68,7 @@ func (d Decision) MayChangeSecret() bool {
 	if d.Step == DecideAtApply {
 		return d.Reason != UnknownOverlap
 	}
-	return d.Step == Rotate || d.Step == Collect
+	return d.Step == Rotate || d.Step == FetchLost
 }
 
 // Decide is the one place that says what happens next. A plan gives a report only for a webhook that
@@ -78,7 +78,7 @@ func Decide(config Config, state State, report Report) Decision {
 		return decideFirst(config, state, report)
 	}
 	decision := decideNext(config, state, report.Now)
-	if decision.Step != Keep && state.isOvertaken(report) {
+	if decision.Step != Keep && state.isSupersededBy(report) {
 		return Decision{Step: Refuse, Reason: RotatedSincePlan}
 	}
 	if config.WebhookID.Unknown {
@@ -124,9 +124,9 @@ func decideNext(config Config, state State, now time.Time) Decision {
 	schedule := judgeSchedule(config, state, now)
 
 	switch {
-	case state.MayCollect(config):
+	case state.MayFetchLost(config):
 		mayBeAnothers := duration.IsLater(state.LatestKnown(), state.Failed.GaveUpAt)
-		return Decision{Collect, ReplyLost, rotationHazards(config, mayBeAnothers && hasOverlap)}
+		return Decision{FetchLost, ReplyLost, rotationHazards(config, mayBeAnothers && hasOverlap)}
 
 	case state.Status == Imported && config.HasExistingSecret.Unknown:
 		return Decision{DecideAtApply, SecretNotGiven, ifRotating}

@@ -66,8 +66,8 @@ func (state State) isSupersededUnseen() bool {
 	return state.Status == Superseded && state.Notes.LastLater.IsZero()
 }
 
-// MayCollect tells whether the failed attempt explains why the secret is superseded.
-func (state State) MayCollect(config Config) bool {
+// MayFetchLost tells whether the failed attempt explains why the secret is superseded.
+func (state State) MayFetchLost(config Config) bool {
 	failed := state.Failed
 	if !failed.isInDoubt() || !state.mayRepeat(config) {
 		return false
@@ -84,10 +84,10 @@ func (state State) MayCollect(config Config) bool {
 func (state State) FirstKeyMaySaveOverlap(config Config, report Report) bool {
 	if !report.HasTimes {
 		overlap := time.Duration(config.OverlapHours.Value) * time.Hour
-		return state.MayCollect(config) && report.Now.Before(state.Failed.GaveUpAt.Add(overlap))
+		return state.MayFetchLost(config) && report.Now.Before(state.Failed.GaveUpAt.Add(overlap))
 	}
 	mayHaveBeenKilled := state.Status == Superseded && state.hadReasonToRotate(config)
-	return (state.MayCollect(config) || mayHaveBeenKilled) && !report.OverlapEnd.IsZero()
+	return (state.MayFetchLost(config) || mayHaveBeenKilled) && !report.OverlapEnd.IsZero()
 }
 
 // Fail records a request that gave no secret. effectBy is zero if it certainly had no effect.
@@ -96,7 +96,7 @@ func (state State) Fail(config Config, key string, effectBy, now time.Time) Stat
 		return state
 	}
 	// An attempt that may be the cause of a rotation stays on record until its secret is collected.
-	if state.MayCollect(config) && (key == state.Failed.Key || effectBy.IsZero()) {
+	if state.MayFetchLost(config) && (key == state.Failed.Key || effectBy.IsZero()) {
 		return state
 	}
 	if state.isSupersededUnseen() && effectBy.IsZero() {

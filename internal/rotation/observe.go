@@ -15,14 +15,14 @@ func Import(report Report) State {
 // Observe brings the status and the overlap up to date. It never drops the secret.
 func Observe(state State, report Report) State {
 	if state.Status == Imported {
-		if state.isOvertaken(report) {
+		if state.isSupersededBy(report) {
 			state.RotatedAt = report.SecretSince
 		}
 		state.OverlapEnd = report.OverlapEnd
 		state.Notes.OverlapUnknown = !report.HasTimes
 		return state
 	}
-	if state.isOvertaken(report) {
+	if state.isSupersededBy(report) {
 		state.noteLaterRotation(report.SecretSince)
 	}
 	mayHaveRotatedUnseen := !report.HasTimes && state.Failed.isInDoubt()
@@ -49,7 +49,7 @@ func (report Report) Shows(state State) bool {
 // LatestKnown returns the time of the latest rotation that state knows of, its own or not.
 func (state State) LatestKnown() time.Time { return cmp.Or(state.Notes.LastLater, state.RotatedAt) }
 
-func (state State) isOvertaken(report Report) bool {
+func (state State) isSupersededBy(report Report) bool {
 	return duration.IsLater(report.SecretSince, state.LatestKnown())
 }
 

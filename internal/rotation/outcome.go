@@ -8,12 +8,12 @@ import (
 
 // Issued is what Sursa said about a secret that it gave out, which may be a replay.
 type Issued struct {
-	Key         string
-	KeyIsNew    bool // so this is no replay
-	RotatedAt   time.Time
-	OverlapEnd  time.Time
-	Undated     bool      // RotatedAt is only an estimate, as no new rotation showed
-	OvertakenAt time.Time // of a rotation that may have come after it
+	Key          string
+	KeyIsNew     bool // so this is no replay
+	RotatedAt    time.Time
+	OverlapEnd   time.Time
+	Undated      bool      // RotatedAt is only an estimate, as no new rotation showed
+	SupersededAt time.Time // of a rotation that may have come after it
 }
 
 // Accept returns the state with an issued secret, given the report from before the request.
@@ -30,7 +30,7 @@ func (state State) Accept(config Config, before Report, issued Issued) (State, b
 		if issued.OverlapEnd.IsZero() && isDue(issued.RotatedAt, config.Period.Value, before.Now) {
 			return state, false // rotating again costs no secret now, and settles the schedule
 		}
-		wasOurs := state.MayCollect(config) || state.hadReasonToRotate(config)
+		wasOurs := state.MayFetchLost(config) || state.hadReasonToRotate(config)
 		followsOurs = followsOurs && wasOurs && duration.IsSame(state.Notes.FirstLater, issued.RotatedAt)
 	} else if state.Status == Superseded {
 		followsOurs = followsOurs && !before.HasTimes && issued.Key == state.Failed.Key
@@ -44,8 +44,8 @@ func (state State) Accept(config Config, before Report, issued Issued) (State, b
 		Version:     nextVersion(state.Version, issued.RotatedAt),
 		Notes:       Notes{PreviousUnused: before.IsNew},
 	}
-	if !issued.OvertakenAt.IsZero() {
-		next.noteLaterRotation(issued.OvertakenAt)
+	if !issued.SupersededAt.IsZero() {
+		next.noteLaterRotation(issued.SupersededAt)
 		next.Status, next.HasPrevious = Superseded, false
 	}
 	return next.configured(config), true

@@ -7,12 +7,12 @@ import (
 	"net/http"
 )
 
-// ErrAbsent means that this key has no such webhook. That is too little to forget one by: see [ErrGone].
-var ErrAbsent = errors.New("there is no such webhook")
+// ErrNotFoundForKey means that this key has no such webhook. That is too little to forget one by: see [ErrDeleted].
+var ErrNotFoundForKey = errors.New("there is no such webhook")
 
-// confirmAbsent turns a 404 into [ErrAbsent] only if Sursa's documented calls agree. A 404 alone
+// confirmNotFound turns a 404 into [ErrNotFoundForKey] only if Sursa's documented calls agree. A 404 alone
 // may come from a wrong base path or a wrong assumption, and forgetting a webhook loses its secret.
-func (c *Client) confirmAbsent(ctx context.Context, id ID, err error) error {
+func (c *Client) confirmNotFound(ctx context.Context, id ID, err error) error {
 	if !IsNotFound(err) {
 		return err
 	}
@@ -26,7 +26,7 @@ func (c *Client) confirmAbsent(ctx context.Context, id ID, err error) error {
 	if _, feedErr := c.organisation(ctx); feedErr != nil {
 		return fmt.Errorf("%w, but the event feed fails too, so check the endpoint: %w", err, feedErr)
 	}
-	return ErrAbsent
+	return ErrNotFoundForKey
 }
 
 var errStillHasLog = errors.New("but the webhook still has a delivery log, so it is not taken as deleted")

@@ -10,8 +10,8 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
 )
 
-// Claim is what state knows about a webhook, and what a reply has to agree with.
-type Claim struct {
+// SavedWebhook is what state knows about a webhook, and what a reply has to agree with.
+type SavedWebhook struct {
 	ID        ID        `json:"-"`
 	CreatedAt time.Time `json:"created_at,omitzero"` // zero if unknown
 	Owner     Owner     `json:"owner,omitzero"`
@@ -20,8 +20,8 @@ type Claim struct {
 
 // Reasons to forget a webhook, or not to touch it.
 var (
-	// ErrGone means that the webhook's own organisation says that it is deleted.
-	ErrGone = errors.New("the webhook no longer exists")
+	// ErrDeleted means that the webhook's own organisation says that it is deleted.
+	ErrDeleted = errors.New("the webhook no longer exists")
 	// ErrOtherOwner means that the webhook is missing for a key that never saw it.
 	ErrOtherOwner = errors.New("this API key finds no such webhook, but it is not known to belong to the webhook's organisation")
 	// ErrNoOwner means that the webhook is missing, and that nobody is on record as having seen it.
@@ -32,7 +32,7 @@ var (
 
 // Refresh reads a claimed webhook, perhaps from the shared list, and returns its owner as state should
 // record it. Shortly after a write, it reads again while hasCaughtUp says that the write is missing.
-func (c *Client) Refresh(ctx context.Context, claim Claim, hasCaughtUp func(Webhook) bool) (Webhook, Owner, error) {
+func (c *Client) Refresh(ctx context.Context, claim SavedWebhook, hasCaughtUp func(Webhook) bool) (Webhook, Owner, error) {
 	isSameOwner := c.namesOrganisation(claim.Owner) && claim.Owner.Key == c.self.Key
 	if !isSameOwner {
 		c.StartIdentifying(ctx)
@@ -45,7 +45,7 @@ func (c *Client) Refresh(ctx context.Context, claim Claim, hasCaughtUp func(Webh
 }
 
 // sharedClaimed takes what is shared for as old as this client, since the list may have been read at its start.
-func (c *Client) sharedClaimed(ctx context.Context, claim Claim, hasCaughtUp func(Webhook) bool) (Webhook, error) {
+func (c *Client) sharedClaimed(ctx context.Context, claim SavedWebhook, hasCaughtUp func(Webhook) bool) (Webhook, error) {
 	webhook, err := c.SharedWebhook(ctx, claim.ID)
 	mayPredateWrite := c.clock.at(c.startedAt).Sub(claim.WrittenAt) <= ReadLag
 	if mayPredateWrite && claim.mayBeStale(webhook, err, hasCaughtUp) {
@@ -55,7 +55,7 @@ func (c *Client) sharedClaimed(ctx context.Context, claim Claim, hasCaughtUp fun
 }
 
 // ClaimedWebhook reads a claimed webhook afresh.
-func (c *Client) ClaimedWebhook(ctx context.Context, claim Claim) (Webhook, error) {
+func (c *Client) ClaimedWebhook(ctx context.Context, claim SavedWebhook) (Webhook, error) {
 	return c.readClaimed(ctx, claim, acceptAny)
 }
 
@@ -76,17 +76,17 @@ func (c *Client) RecentWebhook(ctx context.Context, id ID) (Webhook, error) {
 
 // mayBeLag tells whether a read failed as it would for a webhook that has not reached the replica.
 func mayBeLag(err error) bool {
-	return errors.Is(err, ErrAbsent) || errors.Is(err, errStillHasLog)
+	return errors.Is(err, ErrNotFoundForKey) || errors.Is(err, errStillHasLog)
 }
 
-func (claim Claim) mayBeStale(read Webhook, err error, hasCaughtUp func(Webhook) bool) bool {
+func (claim SavedWebhook) mayBeStale(read Webhook, err error, hasCaughtUp func(Webhook) bool) bool {
 	if err != nil {
 		return mayBeLag(err)
 	}
 	return claim.check(read) == nil && !hasCaughtUp(read)
 }
 
-func (c *Client) readClaimed(ctx context.Context, claim Claim, hasCaughtUp func(Webhook) bool) (Webhook, error) {
+func (c *Client) readClaimed(ctx context.Context, claim SavedWebhook, hasCaughtUp func(Webhook) bool) (Webhook, error) {
 	var webhook Webhook
 	var readErr error
 	err := c.AwaitReads(ctx, claim.WrittenAt, func() bool {
@@ -97,8 +97,8 @@ func (c *Client) readClaimed(ctx context.Context, claim Claim, hasCaughtUp func(
 }
 
 // judge says what the result of a read means for the claimed webhook.
-func (c *Client) judge(ctx context.Context, claim Claim, read Webhook, err error) (Webhook, error) {
-	if errors.Is(err, ErrAbsent) {
+func (c *Client) judge(ctx context.Context, claim SavedWebhook, read Webhook, err error) (Webhook, error) {
+	if errors.Is(err, ErrNotFoundForKey) {
 		return Webhook{}, c.judgeAbsence(ctx, claim)
 	}
 	if err != nil {
@@ -107,7 +107,7 @@ func (c *Client) judge(ctx context.Context, claim Claim, read Webhook, err error
 	return read, claim.check(read)
 }
 
-func (claim Claim) check(found Webhook) error {
+func (claim SavedWebhook) check(found Webhook) error {
 	differs := !duration.IsSame(found.CreatedAt, claim.CreatedAt)
 	if claim.CreatedAt.IsZero() {
 		differs = !claim.WrittenAt.IsZero() && found.CreatedAt.Sub(claim.WrittenAt) > ReadLag
@@ -118,24 +118,24 @@ func (claim Claim) check(found Webhook) error {
 	return nil
 }
 
-func (c *Client) judgeAbsence(ctx context.Context, claim Claim) error {
+func (c *Client) judgeAbsence(ctx context.Context, claim SavedWebhook) error {
 	if claim.Owner == (Owner{}) {
 		return ErrNoOwner
 	}
 	if !c.isOwner(ctx, claim.Owner) {
 		return ErrOtherOwner
 	}
-	return ErrGone
+	return ErrDeleted
 }
 
 // Confirm makes sure that a write to the claimed id reaches the claimed webhook.
-func (c *Client) Confirm(ctx context.Context, claim Claim) error {
+func (c *Client) Confirm(ctx context.Context, claim SavedWebhook) error {
 	_, err := c.sharedClaimed(ctx, claim, acceptAny)
 	return err
 }
 
 // ConfirmOwner is [Client.Confirm] without the read, if the key is the owner's.
-func (c *Client) ConfirmOwner(ctx context.Context, claim Claim) error {
+func (c *Client) ConfirmOwner(ctx context.Context, claim SavedWebhook) error {
 	if c.isOwner(ctx, claim.Owner) {
 		return nil
 	}

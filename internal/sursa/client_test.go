@@ -94,7 +94,7 @@ func TestAConflictIsRetriedOnlyIfAnEarlierRequestMayBeRunning(t *testing.T) {
 		request := rotating(f.ids[0], 1)
 		request.Key = key
 		_, err := f.client.RotateSecret(t.Context(), request)
-		_, isInDoubt := errors.AsType[*sursa.DoubtError](err)
+		_, isInDoubt := errors.AsType[*sursa.OutcomeUnknownError](err)
 		assert.Equal(t, key != "", isInDoubt)
 		assert.Equal(t, attempts, f.total())
 	}
@@ -233,7 +233,7 @@ func TestTheFeedIsAskedOnceWhetherWebhooksAreAbsent(t *testing.T) {
 	f := newFixture(t, 0)
 	for _, id := range []sursa.ID{"1", "2", "3"} {
 		_, err := f.client.Webhook(t.Context(), id)
-		require.ErrorIs(t, err, sursa.ErrAbsent)
+		require.ErrorIs(t, err, sursa.ErrNotFoundForKey)
 	}
 	assert.Equal(t, 1, f.Requests()[sandbox.ListEvents])
 }

@@ -158,7 +158,7 @@ func TestReadsBeforeAWriteBypassTheList(t *testing.T) {
 	assert.True(t, recent.RotatedAfter(stale.CreatedAt.Add(-1)))
 
 	f.Admin("POST", "/v1/webhooks/"+string(f.ids[0])+"/revoke-previous-secret", "")
-	claimed, err := f.client.ClaimedWebhook(t.Context(), sursa.Claim{ID: f.ids[0]})
+	claimed, err := f.client.ClaimedWebhook(t.Context(), sursa.SavedWebhook{ID: f.ids[0]})
 	require.NoError(t, err)
 	assert.False(t, claimed.PreviousExpiresAt.Set)
 }
@@ -168,7 +168,7 @@ func TestAnOldPageDoesNotPassForALateRead(t *testing.T) {
 	before, err := f.client.SharedWebhook(t.Context(), f.ids[0]) // which stands for a read that lagged
 	require.NoError(t, err)
 	f.Admin("PATCH", "/v1/webhooks/"+string(f.ids[0]), `{"description":"new"}`)
-	claim := sursa.Claim{ID: before.ID, CreatedAt: before.CreatedAt, WrittenAt: f.Now()}
+	claim := sursa.SavedWebhook{ID: before.ID, CreatedAt: before.CreatedAt, WrittenAt: f.Now()}
 	f.clock.RealSpan(time.Minute)
 	f.Advance(time.Minute)
 	refreshed, _, err := f.client.Refresh(t.Context(), claim, func(w sursa.Webhook) bool { return w.Description == "new" })

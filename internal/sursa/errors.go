@@ -10,16 +10,18 @@ import (
 	"time"
 )
 
-// DoubtError is the failure of a call that returns a secret, if Sursa may have acted on it.
-type DoubtError struct {
+// OutcomeUnknownError is the failure of a call that returns a secret, if Sursa may have acted on it.
+type OutcomeUnknownError struct {
 	Cause error
 	// EffectBy is when the first attempt that may have taken effect had ended, on Sursa's clock.
 	EffectBy time.Time
 }
 
-func (e *DoubtError) Error() string { return e.Cause.Error() + "; the request may have taken effect" }
+func (e *OutcomeUnknownError) Error() string {
+	return e.Cause.Error() + "; the request may have taken effect"
+}
 
-func (e *DoubtError) Unwrap() error { return e.Cause }
+func (e *OutcomeUnknownError) Unwrap() error { return e.Cause }
 
 // APIError is a reply that is not 2xx, or not JSON. Its text is free of secrets.
 type APIError struct {
@@ -87,7 +89,7 @@ func IsFromAPI(err error) bool {
 	return ok && reply.isJSON
 }
 
-// IsNotFound tells whether the API itself answered 404. That is too little to forget a webhook by: see [ErrGone].
+// IsNotFound tells whether the API itself answered 404. That is too little to forget a webhook by: see [ErrDeleted].
 func IsNotFound(err error) bool { return IsFromAPI(err) && hasStatus(err, http.StatusNotFound) }
 
 // IsUnauthorized tells whether the key was refused.
@@ -95,8 +97,8 @@ func IsUnauthorized(err error) bool {
 	return hasStatus(err, http.StatusUnauthorized, http.StatusForbidden)
 }
 
-// IsVerdict tells whether Sursa ran a request and this is its result, which its key will only replay.
-func IsVerdict(err error) bool {
+// IsFinalResponse tells whether Sursa ran a request and this is its result, which its key will only replay.
+func IsFinalResponse(err error) bool {
 	if _, misfit := errors.AsType[*ShapeError](err); misfit {
 		return true
 	}

@@ -53,7 +53,7 @@ func (c *Client) FindByID(ctx context.Context, text string) (Webhook, error) {
 		return Webhook{}, err
 	}
 	webhook, err := c.SharedWebhook(ctx, id)
-	if err != nil && !errors.Is(err, ErrAbsent) {
+	if err != nil && !errors.Is(err, ErrNotFoundForKey) {
 		return Webhook{}, err
 	}
 	var read []Webhook

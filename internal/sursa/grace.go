@@ -31,7 +31,9 @@ type secretReply struct {
 }
 
 // inDoubt is the error for a reply that came, but is of no use.
-func (r secretReply) inDoubt(err error) error { return &DoubtError{Cause: err, EffectBy: r.effectBy} }
+func (r secretReply) inDoubt(err error) error {
+	return &OutcomeUnknownError{Cause: err, EffectBy: r.effectBy}
+}
 
 // sendForSecret stops when the caller is interrupted, unless a secret may be waiting
 // to be collected. Then it goes on until the graceful context ends.

@@ -45,8 +45,8 @@ type Rotation struct {
 	Undated bool
 	// ReadErr is why no read could date it, if one failed.
 	ReadErr error
-	// OvertakenAt is the time of a rotation that may have come after this one, or zero.
-	OvertakenAt time.Time
+	// SupersededAt is the time of a rotation that may have come after this one, or zero.
+	SupersededAt time.Time
 }
 
 type rotated struct {
@@ -78,7 +78,7 @@ func (c *Client) RotateSecret(ctx context.Context, request RotationRequest) (Rot
 		times, readErr = c.ReadNewRotation(graceful, request.Before)
 		if times.RotatedAfter(reply.effectBy) {
 			overtaken := request.rotation(vital.Secret, RotationTimes{}, reply.effectBy)
-			overtaken.OvertakenAt = times.RotatedAt.Value
+			overtaken.SupersededAt = times.RotatedAt.Value
 			return overtaken, nil
 		}
 	}
@@ -115,7 +115,7 @@ func (c *Client) ReadNewRotation(ctx context.Context, before Webhook) (RotationT
 	ctx, cancel := context.WithTimeout(ctx, 2*ReadLag)
 	defer cancel()
 	hasNewRotation := func(read Webhook) bool { return read.RotatedAfter(before.RotatedAt.Value) }
-	read, err := c.readClaimed(ctx, Claim{ID: before.ID, WrittenAt: c.Now()}, hasNewRotation)
+	read, err := c.readClaimed(ctx, SavedWebhook{ID: before.ID, WrittenAt: c.Now()}, hasNewRotation)
 	if err != nil || !hasNewRotation(read) {
 		return RotationTimes{}, err
 	}

@@ -42,7 +42,7 @@ func TestInterruptedSecretCallIsRetriedOnlyIfInDoubt(t *testing.T) {
 		f.Requests()
 		_, err = f.client.RotateSecret(ctx, rotating(f.ids[0], 1))
 		require.ErrorIs(t, err, context.Canceled)
-		require.NotErrorAs(t, err, new(*sursa.DoubtError))
+		require.NotErrorAs(t, err, new(*sursa.OutcomeUnknownError))
 		assert.Zero(t, f.total())
 	})
 }
@@ -69,7 +69,7 @@ func TestGraceEndsBeforeARunnersSecondSignal(t *testing.T) {
 			f.Inject(sandbox.RotateSecret, 1, sandbox.Hang)
 			started := time.Now()
 			err := call(ctx, f)
-			require.ErrorAs(t, err, new(*sursa.DoubtError), name)
+			require.ErrorAs(t, err, new(*sursa.OutcomeUnknownError), name)
 			require.ErrorIs(t, err, context.Canceled, name)
 			assert.Equal(t, 5*time.Second, time.Since(started)-time.Second, name)
 		})

@@ -107,7 +107,7 @@ func (c *Client) CreateWebhook(ctx context.Context, settings Settings) (Registra
 func (c *Client) Webhook(ctx context.Context, id ID) (Webhook, error) {
 	webhook, err := fetch[Webhook](ctx, c, call{method: http.MethodGet, path: webhookPath(id), assumption: "read"})
 	if err != nil {
-		return Webhook{}, c.confirmAbsent(ctx, id, err)
+		return Webhook{}, c.confirmNotFound(ctx, id, err)
 	}
 	c.directory.noteRead(webhook)
 	return webhook, nil
@@ -139,7 +139,7 @@ func (c *Client) UpdateWebhook(ctx context.Context, id ID, from, to Settings) (S
 	updated, err := decode[Webhook](c, update, body)
 	if err != nil {
 		hasChanged := func(read Webhook) bool { return len(read.Differences(from)) > 0 }
-		updated, err = c.readClaimed(ctx, Claim{ID: id, WrittenAt: c.Now()}, hasChanged)
+		updated, err = c.readClaimed(ctx, SavedWebhook{ID: id, WrittenAt: c.Now()}, hasChanged)
 	}
 	if err != nil {
 		return Settings{}, err
@@ -154,10 +154,10 @@ func (c *Client) DeleteWebhook(ctx context.Context, id ID) error {
 	var err error
 	// A repeated delete gets a 404, while reads may still show the webhook.
 	waitErr := c.AwaitReads(ctx, c.Now(), func() bool {
-		err = c.confirmAbsent(ctx, id, deleteErr)
+		err = c.confirmNotFound(ctx, id, deleteErr)
 		return !errors.Is(err, errStillHasLog)
 	})
-	if err != nil && !errors.Is(err, ErrAbsent) {
+	if err != nil && !errors.Is(err, ErrNotFoundForKey) {
 		return cmp.Or(waitErr, err)
 	}
 	c.directory.noteDeletion(id)

@@ -28,7 +28,7 @@ func Failure(summary string, err error, attributes ...string) diag.Diagnostic {
 
 // LookupFailure is [Failure] for a call about something that the user named in an argument.
 func LookupFailure(summary string, err error, name string) diag.Diagnostic {
-	if !sursa.IsNotFound(err) && !errors.Is(err, sursa.ErrAbsent) {
+	if !sursa.IsNotFound(err) && !errors.Is(err, sursa.ErrNotFoundForKey) {
 		return Failure(summary, err)
 	}
 	return diag.NewAttributeErrorDiagnostic(path.Root(name), summary,
@@ -48,7 +48,7 @@ func adviceFor(err error) string {
 	case errors.Is(err, sursa.ErrNoOwner):
 		return "The API key or the endpoint may belong to another organisation, so nothing was changed. " +
 			"State learns the organisation when a refresh that finds the webhook is saved. " + ifReallyDeleted
-	case errors.Is(err, sursa.ErrGone):
+	case errors.Is(err, sursa.ErrDeleted):
 		return "It was deleted since the plan. Plan and apply again."
 	}
 	if reply, isReply := errors.AsType[*sursa.APIError](err); isReply {

@@ -14,8 +14,8 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-// Claim says whose webhook a resource refers to, and when it was last written.
-const Claim Key[sursa.Claim] = "claim"
+// SavedWebhook says whose webhook a resource refers to, and when it was last written.
+const SavedWebhook Key[sursa.SavedWebhook] = "claim"
 
 // State is a resource's private state.
 type State interface {

@@ -44,7 +44,7 @@ func TestLostRepliesTakeEffectOnceAndKeepTheirSecret(t *testing.T) {
 	})}})
 }
 
-func TestNextApplyCollectsARotationThatWasNeverAnswered(t *testing.T) {
+func TestNextApplyFetchesARotationThatWasNeverAnswered(t *testing.T) {
 	for _, variations := range []string{"", "no-rotation-fields", "secret-only-rotation"} {
 		t.Run(variations, func(t *testing.T) {
 			w := acc.NewWorld(t, acc.Playing(variations))
@@ -71,7 +71,7 @@ func TestNextApplyCollectsARotationThatWasNeverAnswered(t *testing.T) {
 	}
 }
 
-func TestAnImportedRotationCollectsItsLostReply(t *testing.T) {
+func TestAnImportedRotationFetchesItsLostReply(t *testing.T) {
 	p := acc.NewProject(t)
 	p.Config(acc.WebhookWith("")).Apply()
 	held := p.Webhook().Secrets[0]
@@ -85,7 +85,7 @@ func TestAnImportedRotationCollectsItsLostReply(t *testing.T) {
 	assert.Equal(t, []string{p.State().Secret(), held}, p.Webhook().Secrets)
 }
 
-func TestAnOutdatedReplayIsNotTakenForTheCurrentSecret(t *testing.T) {
+func TestASupersededReplayIsNotTakenForTheCurrentSecret(t *testing.T) {
 	for name, c := range map[string]struct {
 		variations string
 		gap        time.Duration
@@ -113,7 +113,7 @@ func TestAnOutdatedReplayIsNotTakenForTheCurrentSecret(t *testing.T) {
 	}
 }
 
-func TestASecretThatIsOvertakenBetweenTwoAttemptsIsNotCalledCurrent(t *testing.T) {
+func TestASecretThatIsSupersededBetweenTwoAttemptsIsNotCalledCurrent(t *testing.T) {
 	w := acc.NewWorld(t, acc.Playing("secret-only-rotation"))
 	w.Run([]resource.TestStep{
 		{Config: acc.Triggered("1")},
@@ -134,7 +134,7 @@ func TestASecretThatIsOvertakenBetweenTwoAttemptsIsNotCalledCurrent(t *testing.T
 	})
 }
 
-func TestALateCollectionKnowsThatTheOverlapIsOver(t *testing.T) {
+func TestALateFetchKnowsThatTheOverlapIsOver(t *testing.T) {
 	for variations, rotations := range map[string]int{"": 2, "forgotten-keys": 3} {
 		t.Run(variations, func(t *testing.T) {
 			w := acc.NewWorld(t, acc.Playing(variations))
@@ -156,7 +156,7 @@ func TestALateCollectionKnowsThatTheOverlapIsOver(t *testing.T) {
 	}
 }
 
-func TestCollectingWithZeroOverlapRevokes(t *testing.T) {
+func TestFetchingWithZeroOverlapRevokes(t *testing.T) {
 	w := acc.NewWorld(t)
 	w.Run([]resource.TestStep{
 		{Config: acc.Triggered("1")},
@@ -229,7 +229,7 @@ func TestAProxysPageIsNoRevocation(t *testing.T) {
 	})
 }
 
-func TestRestoredStateCollectsForTheSameTriggerAndRotatesForANewOne(t *testing.T) {
+func TestRestoredStateFetchesForTheSameTriggerAndRotatesForANewOne(t *testing.T) {
 	p := acc.NewProject(t)
 	p.Config(acc.Triggered("1")).Apply()
 	backup := p.Read("terraform.tfstate")
@@ -251,7 +251,7 @@ func TestRestoredStateCollectsForTheSameTriggerAndRotatesForANewOne(t *testing.T
 }
 
 // These are the limits that the guide to failures states.
-func TestWhatCannotBeCollectedIsAnnouncedBeforeItRotatesAgain(t *testing.T) {
+func TestWhatCannotBeFetchedIsAnnouncedBeforeItRotatesAgain(t *testing.T) {
 	withoutKey := func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		r.Header.Del("Idempotency-Key")
 		next.ServeHTTP(w, r)

@@ -27,11 +27,11 @@ type slot struct {
 	plan    slotPlan
 	backup  slotState
 
-	held           string          // by the receiver: what was last saved in state
-	everSaved      map[string]bool // secrets
-	triggerIsNew   bool            // no apply has succeeded with it yet
-	healWasApplied bool            // on top of someone else's rotation
-	healWasLost    bool            // and then state lost that apply
+	held                    string          // by the receiver: what was last saved in state
+	everSaved               map[string]bool // secrets
+	triggerIsNew            bool            // no apply has succeeded with it yet
+	rotatedOverAnother      bool            // on top of someone else's rotation
+	lostRotationOverAnother bool            // and then state lost that apply
 }
 
 type slotConfig struct {
@@ -177,8 +177,8 @@ func (m *machine) applyAll(isKilled bool) (failures []error) {
 			failures = append(failures, slotError{err, s})
 		}
 		if s.plan.refreshed.rotation.values.text("status") == "superseded" {
-			s.healWasApplied = true
-			s.healWasLost = s.healWasLost || isKilled
+			s.rotatedOverAnother = true
+			s.lostRotationOverAnother = s.lostRotationOverAnother || isKilled
 		}
 		if !isKilled {
 			m.save(s, next)

@@ -13,7 +13,7 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
 )
 
-func TestAnOutageDoesNotCostTheKeyThatCollects(t *testing.T) {
+func TestAnOutageDoesNotCostTheKeyThatFetchesALostSecret(t *testing.T) {
 	for _, status := range []int{500, 503} {
 		for _, loss := range []string{"killed", "unanswered"} {
 			t.Run(fmt.Sprint(loss, status), func(t *testing.T) {
@@ -37,7 +37,7 @@ func TestAnOutageDoesNotCostTheKeyThatCollects(t *testing.T) {
 	}
 }
 
-func TestWithoutTimesNoSecretIsCollectedThatFailedRequestsMayHaveOutdated(t *testing.T) {
+func TestWithoutTimesNoSecretIsFetchedThatFailedRequestsMayHaveSuperseded(t *testing.T) {
 	p := acc.NewProject(t, acc.Playing("no-rotation-fields"))
 	p.Config(acc.Triggered("1")).Apply()
 	p.Inject(sandbox.RotateSecret, sandbox.Always, func(w http.ResponseWriter, r *http.Request, next http.Handler) {

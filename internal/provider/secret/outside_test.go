@@ -14,7 +14,7 @@ import (
 
 const sincePlan = "rotated elsewhere since the plan"
 
-func TestOutsideRotationIsHealedOnEveryKindOfServer(t *testing.T) {
+func TestOutsideRotationIsRotatedAgainOnEveryKindOfServer(t *testing.T) {
 	for _, variations := range []string{"", "whole-second-replies", "whole-second-reads", "secret-only-rotation,lagging-reads", "rotated-at-registration"} {
 		t.Run(variations, func(t *testing.T) {
 			w := acc.NewWorld(t, acc.Playing(variations))

@@ -44,7 +44,7 @@ func (m *machine) requireTrueClaims(s *slot, state slotState) {
 	}
 	// Two limits that the guide to failures states: without times, nothing tells when an overlap really began or
 	// ended. And nothing tells a lost rotation that followed ours from one that followed someone else's.
-	if previous := rotation.text("previous_secret"); previous != "" && !m.variations.OmitRotationFields && !s.healWasLost {
+	if previous := rotation.text("previous_secret"); previous != "" && !m.variations.OmitRotationFields && !s.lostRotationOverAnother {
 		require.Contains(m.t, signing, previous, "the secret that state calls previous")
 	}
 }
@@ -66,8 +66,8 @@ func (m *machine) requireNewSecretForNewTrigger(s *slot, before, after slotState
 }
 
 var (
-	suggestedImport = regexp.MustCompile(`id = "(\w+)"`)
-	furtherTwin     = regexp.MustCompile(`Webhook (\w+) is a twin too`)
+	suggestedImport  = regexp.MustCompile(`id = "(\w+)"`)
+	furtherDuplicate = regexp.MustCompile(`Webhook (\w+) is a duplicate too`)
 )
 
 // settle is promise 4: once faults stop, one apply settles. It may take a step that an error names first.
@@ -122,9 +122,9 @@ func (m *machine) followAdvice(failure slotError) {
 	imported, err := m.importBy(webhookKind, suggestion[1])
 	require.NoError(m.t, err)
 	s.state.webhook = imported
-	for _, twin := range furtherTwin.FindAllStringSubmatch(failure.Error(), -1) {
-		require.True(m.t, m.variations.Respell, "only another spelling gets a twin past the guard")
-		m.sursa.Admin("DELETE", "/v1/webhooks/"+twin[1], "")
+	for _, duplicate := range furtherDuplicate.FindAllStringSubmatch(failure.Error(), -1) {
+		require.True(m.t, m.variations.Respell, "only another spelling gets a duplicate past the guard")
+		m.sursa.Admin("DELETE", "/v1/webhooks/"+duplicate[1], "")
 	}
 }
 

@@ -257,7 +257,7 @@ func (m *machine) backUpOrRestore(t *rapid.T) {
 		return
 	}
 	s.state = s.backup
-	s.healWasLost = s.healWasLost || s.healWasApplied
+	s.lostRotationOverAnother = s.lostRotationOverAnother || s.rotatedOverAnother
 	m.outwaitLag()
 }
 

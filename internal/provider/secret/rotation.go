@@ -38,7 +38,7 @@ func existingSecretIn(ctx context.Context, config tfsdk.Config, diags *diag.Diag
 
 func (r *rotationResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	diags := &resp.Diagnostics
-	apply := &application{diags: diags, client: r.Provider.Client(diags)}
+	apply := &rotationApply{diags: diags, client: r.Provider.Client(diags)}
 	diags.Append(req.Plan.Get(ctx, &apply.plan)...)
 	if diags.HasError() {
 		return
@@ -53,7 +53,7 @@ func (r *rotationResource) Create(ctx context.Context, req resource.CreateReques
 func (r *rotationResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	var saved rotationModel
 	diags := &resp.Diagnostics
-	apply := &application{diags: diags, client: r.Provider.Client(diags), existingSecret: existingSecretIn(ctx, req.Config, diags)}
+	apply := &rotationApply{diags: diags, client: r.Provider.Client(diags), existingSecret: existingSecretIn(ctx, req.Config, diags)}
 	diags.Append(req.Plan.Get(ctx, &apply.plan)...)
 	diags.Append(req.State.Get(ctx, &saved)...)
 	diags.Append(resp.Identity.Set(ctx, saved.identity())...)
@@ -83,7 +83,7 @@ func (r *rotationResource) Delete(ctx context.Context, req resource.DeleteReques
 	if diags.HasError() {
 		return
 	}
-	if err := client.ConfirmOwner(ctx, claim); err != nil && !errors.Is(err, sursa.ErrGone) {
+	if err := client.ConfirmOwner(ctx, claim); err != nil && !errors.Is(err, sursa.ErrDeleted) {
 		diags.Append(diagnostic.Failure("Could not give up the secret of webhook "+string(claim.ID), err))
 	}
 }

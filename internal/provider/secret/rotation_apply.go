@@ -16,8 +16,8 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
 )
 
-// application is one create or update of a rotation resource. For a create, what was saved is zero.
-type application struct {
+// rotationApply is one create or update of a rotation resource. For a create, what was saved is zero.
+type rotationApply struct {
 	client *sursa.Client
 	diags  *diag.Diagnostics
 
@@ -25,14 +25,14 @@ type application struct {
 	existingSecret types.String
 	saved          outputs
 	state          rotation.State
-	claim          sursa.Claim
+	claim          sursa.SavedWebhook
 
 	config rotation.Config
 	live   sursa.Webhook
 	report rotation.Report
 }
 
-func (a *application) run(ctx context.Context) {
+func (a *rotationApply) run(ctx context.Context) {
 	a.config = a.plan.config(a.existingSecret)
 	id := a.plan.webhookID()
 	// First, so that bad recipients cannot cost a secret.
@@ -52,7 +52,7 @@ func (a *application) run(ctx context.Context) {
 		a.diags.Append(refusal(decision.Reason, a.state, id))
 	case rotation.Adopt:
 		a.adopt(seal)
-	case rotation.Rotate, rotation.Collect:
+	case rotation.Rotate, rotation.FetchLost:
 		a.rotate(ctx, seal)
 	case rotation.Revoke:
 		if err := a.client.RevokePreviousSecret(ctx, id); err != nil {
@@ -67,7 +67,7 @@ func (a *application) run(ctx context.Context) {
 }
 
 // readWebhook reads afresh, since the shared list may be minutes old by now.
-func (a *application) readWebhook(ctx context.Context) (err error) {
+func (a *rotationApply) readWebhook(ctx context.Context) (err error) {
 	if a.state.Describes(a.config) {
 		a.live, err = a.client.ClaimedWebhook(ctx, a.claim)
 		a.report = newReport(a.live, a.client.Now())
@@ -84,11 +84,11 @@ func (a *application) readWebhook(ctx context.Context) (err error) {
 	}
 	a.report = newReport(a.live, a.client.Now())
 	a.report.IsNew = isNew
-	a.claim = sursa.Claim{CreatedAt: a.live.CreatedAt, Owner: a.client.Owner(ctx)}
+	a.claim = sursa.SavedWebhook{CreatedAt: a.live.CreatedAt, Owner: a.client.Owner(ctx)}
 	return nil
 }
 
-func (a *application) adopt(seal sealer) {
+func (a *rotationApply) adopt(seal sealer) {
 	secret, err := verify.IssuedSecret(a.existingSecret.ValueString())
 	if err != nil {
 		a.diags.Append(invalidExistingSecret(err))
@@ -103,18 +103,18 @@ func (a *application) adopt(seal sealer) {
 	}
 }
 
-func (a *application) save(ctx context.Context, state *tfsdk.State, identity *tfsdk.ResourceIdentity, notes private.State) {
+func (a *rotationApply) save(ctx context.Context, state *tfsdk.State, identity *tfsdk.ResourceIdentity, notes private.State) {
 	a.diags.Append(state.Set(ctx, a.plan)...)
 	a.diags.Append(identity.Set(ctx, a.plan.identity())...)
 	saveNotes(ctx, notes, a.state, a.diags)
-	private.Claim.Set(ctx, notes, a.claim, a.diags)
+	private.SavedWebhook.Set(ctx, notes, a.claim, a.diags)
 }
 
 // saveFailure keeps the key for the next apply, and has the next refresh wait for reads to show what it did.
-func (a *application) saveFailure(ctx context.Context, notes private.State, savedClaim sursa.Claim) {
+func (a *rotationApply) saveFailure(ctx context.Context, notes private.State, savedClaim sursa.SavedWebhook) {
 	failedAttempt.Set(ctx, notes, a.state.Failed, a.diags)
 	if gaveUpAt := a.state.Failed.GaveUpAt; gaveUpAt.After(savedClaim.WrittenAt) {
 		savedClaim.WrittenAt = gaveUpAt
-		private.Claim.Set(ctx, notes, savedClaim, a.diags)
+		private.SavedWebhook.Set(ctx, notes, savedClaim, a.diags)
 	}
 }

@@ -122,7 +122,7 @@ func (w wording) ofHazard(hazard rotation.Hazard) (summary, detail string) {
 	if w.overlapEnd.IsZero() {
 		return "This plan may cut an overlap short", fmt.Sprintf("It is not known whether %s has a previous secret that still signs. %s", w.webhook, advice)
 	}
-	summary = verb(w.isDecided() && w.decision.Step != rotation.Collect, "cut") + " an overlap short"
+	summary = verb(w.isDecided() && w.decision.Step != rotation.FetchLost, "cut") + " an overlap short"
 	if w.decision.Reason == rotation.RotatedOrKilled {
 		summary += ", unless it finishes a killed apply"
 	}

@@ -106,8 +106,8 @@ func saveNotes(ctx context.Context, notes private.State, state rotation.State, d
 }
 
 // claim completes the claim from private state with what the attributes hold.
-func (m rotationModel) claim(ctx context.Context, notes private.State, diags *diag.Diagnostics) sursa.Claim {
-	claim := private.Claim.Get(ctx, notes, diags)
+func (m rotationModel) claim(ctx context.Context, notes private.State, diags *diag.Diagnostics) sursa.SavedWebhook {
+	claim := private.SavedWebhook.Get(ctx, notes, diags)
 	claim.ID = m.webhookID()
 	if claim.WrittenAt.IsZero() {
 		claim.WrittenAt = argument.Time.Value(m.RotatedAt)

@@ -24,7 +24,7 @@ func (r *rotationResource) Read(ctx context.Context, req resource.ReadRequest, r
 	}
 	refreshed, err := refresh(ctx, client, saved, resp.Private, diags)
 	switch {
-	case errors.Is(err, sursa.ErrGone):
+	case errors.Is(err, sursa.ErrDeleted):
 		resp.State.RemoveResource(ctx)
 	case err != nil:
 		diags.Append(diagnostic.Failure("Could not read webhook "+string(saved.webhookID()), err))
@@ -43,7 +43,7 @@ func refresh(ctx context.Context, client *sursa.Client, saved rotationModel, not
 	}
 	if owner != claim.Owner || claim.CreatedAt.IsZero() {
 		claim.Owner, claim.CreatedAt = owner, live.CreatedAt
-		private.Claim.Set(ctx, notes, claim, diags)
+		private.SavedWebhook.Set(ctx, notes, claim, diags)
 	}
 	state = rotation.Observe(state, newReport(live, client.Now()))
 	rotationNotes.Set(ctx, notes, state.Notes, diags)

@@ -16,7 +16,7 @@ import (
 )
 
 // rotate tries each key in turn, until one gives the secret that signs.
-func (a *application) rotate(ctx context.Context, seal sealer) {
+func (a *rotationApply) rotate(ctx context.Context, seal sealer) {
 	before := a.live
 	if a.state.Describes(a.config) && !before.RotatedAfter(a.state.LatestKnown()) {
 		before.RotatedAt.Value = a.state.LatestKnown() // the read may lag behind it
@@ -36,7 +36,7 @@ func (a *application) rotate(ctx context.Context, seal sealer) {
 		if err == nil {
 			next, isCurrent := planned.Accept(a.config, a.report, rotation.Issued{
 				Key: key, KeyIsNew: key == randomKey,
-				RotatedAt: got.RotatedAt, OverlapEnd: got.PreviousExpiresAt, Undated: got.Undated, OvertakenAt: got.OvertakenAt,
+				RotatedAt: got.RotatedAt, OverlapEnd: got.PreviousExpiresAt, Undated: got.Undated, SupersededAt: got.SupersededAt,
 			})
 			if isCurrent {
 				a.finishRotation(ctx, got.Secret, seal, next)
@@ -46,10 +46,10 @@ func (a *application) rotate(ctx context.Context, seal sealer) {
 				continue
 			}
 			// The secret may be new after all. Another rotation would end the one before it.
-			err = &sursa.DoubtError{Cause: got.ReadErr, EffectBy: got.RotatedAt}
+			err = &sursa.OutcomeUnknownError{Cause: got.ReadErr, EffectBy: got.RotatedAt}
 		}
 
-		gaveUpAt, isLast := a.client.Now(), key == randomKey || !a.isSpent(planned, key, err)
+		gaveUpAt, isLast := a.client.Now(), key == randomKey || !a.keyOnlyReplaysError(planned, key, err)
 		effect := unknownEffect
 		if hasFailed || !isLast {
 			effect = a.effectOf(ctx, planned, before, err)
@@ -69,16 +69,16 @@ func (a *application) rotate(ctx context.Context, seal sealer) {
 }
 
 func effectBy(err error) time.Time {
-	if doubt, isInDoubt := errors.AsType[*sursa.DoubtError](err); isInDoubt {
+	if doubt, isInDoubt := errors.AsType[*sursa.OutcomeUnknownError](err); isInDoubt {
 		return doubt.EffectBy
 	}
 	return time.Time{}
 }
 
-// isSpent tells whether a key will only ever replay its error. Sursa may store any error, but one that
+// keyOnlyReplaysError tells whether a key will only ever replay its error. Sursa may store any error, but one that
 // could be an outage counts only the second time, and not while another key would cut an overlap short.
-func (a *application) isSpent(planned rotation.State, key string, err error) bool {
-	if sursa.IsVerdict(err) {
+func (a *rotationApply) keyOnlyReplaysError(planned rotation.State, key string, err error) bool {
+	if sursa.IsFinalResponse(err) {
 		return true
 	}
 	reply, _ := errors.AsType[*sursa.APIError](err)
@@ -95,7 +95,7 @@ const (
 	rotated
 )
 
-func (a *application) effectOf(ctx context.Context, planned rotation.State, before sursa.Webhook, err error) effect {
+func (a *rotationApply) effectOf(ctx context.Context, planned rotation.State, before sursa.Webhook, err error) effect {
 	if effectBy(err).IsZero() {
 		return harmless
 	}
@@ -115,7 +115,7 @@ func (a *application) effectOf(ctx context.Context, planned rotation.State, befo
 	return harmless
 }
 
-func (a *application) finishRotation(ctx context.Context, secret string, seal sealer, next rotation.State) {
+func (a *rotationApply) finishRotation(ctx context.Context, secret string, seal sealer, next rotation.State) {
 	// A collected secret has the overlap that its own apply asked for.
 	if a.config.OverlapHours.Value == 0 && !next.OverlapEnd.IsZero() && next.Status != rotation.Superseded {
 		if err := a.client.RevokePreviousSecret(ctx, a.live.ID); err != nil {

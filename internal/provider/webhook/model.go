@@ -108,13 +108,13 @@ func (m *reportedModel) keepSpelling(prior reportedModel) {
 }
 
 // claim completes the claim from private state with what the attributes hold.
-func (m reportedModel) claim(recorded sursa.Claim) sursa.Claim {
+func (m reportedModel) claim(recorded sursa.SavedWebhook) sursa.SavedWebhook {
 	recorded.ID = m.id()
 	recorded.CreatedAt = argument.Time.Value(m.CreatedAt)
 	return recorded
 }
 
-// recordClaim saves the part of a claim that the attributes lack.
-func recordClaim(ctx context.Context, state private.State, claim sursa.Claim, diags *diag.Diagnostics) {
-	private.Claim.Set(ctx, state, sursa.Claim{Owner: claim.Owner, WrittenAt: claim.WrittenAt}, diags)
+// recordOwner saves the part of a claim that the attributes lack.
+func recordOwner(ctx context.Context, state private.State, claim sursa.SavedWebhook, diags *diag.Diagnostics) {
+	private.SavedWebhook.Set(ctx, state, sursa.SavedWebhook{Owner: claim.Owner, WrittenAt: claim.WrittenAt}, diags)
 }

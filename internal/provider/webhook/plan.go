@@ -90,10 +90,10 @@ func (r *webhookResource) warnOfMove(ctx context.Context, plan, state resourceMo
 	if client == nil || plan.AllowDuplicate.ValueBool() {
 		return
 	}
-	twins, _ := r.Provider.Guard.Twins(ctx, client, state.id(), to) // a warning is not worth failing a plan for
-	if len(twins) > 0 {
-		diags.AddWarning("This plan makes a webhook the twin of another", fmt.Sprintf(
+	duplicates, _ := r.Provider.Guard.Duplicates(ctx, client, state.id(), to) // a warning is not worth failing a plan for
+	if len(duplicates) > 0 {
+		diags.AddWarning("This plan makes a webhook the duplicate of another", fmt.Sprintf(
 			"Webhook %s gets the URL, events and payload that webhook %s has now. Unless this plan changes or destroys that one, "+
-				"every event is delivered twice, under different secrets. If you want both, set allow_duplicate = true.", state.name(), twins[0].ID))
+				"every event is delivered twice, under different secrets. If you want both, set allow_duplicate = true.", state.name(), duplicates[0].ID))
 	}
 }

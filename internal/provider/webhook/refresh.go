@@ -26,7 +26,7 @@ func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, re
 	}
 	err := r.refresh(ctx, client, &state, resp.Private, diags)
 	switch {
-	case errors.Is(err, sursa.ErrGone):
+	case errors.Is(err, sursa.ErrDeleted):
 		resp.State.RemoveResource(ctx)
 	case err != nil:
 		diags.Append(diagnostic.Failure("Could not read webhook "+state.name(), err))
@@ -37,7 +37,7 @@ func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, re
 
 // refresh takes over what has changed at Sursa, and leaves every other value in the user's spelling.
 func (r *webhookResource) refresh(ctx context.Context, client *sursa.Client, state *resourceModel, notes private.State, diags *diag.Diagnostics) error {
-	claim := state.claim(private.Claim.Get(ctx, notes, diags))
+	claim := state.claim(private.SavedWebhook.Get(ctx, notes, diags))
 	spelt := serverSpelling.Get(ctx, notes, diags)
 	expected := spelt.of(state.settings())
 	isAsSaved := func(live sursa.Webhook) bool {
@@ -49,7 +49,7 @@ func (r *webhookResource) refresh(ctx context.Context, client *sursa.Client, sta
 	}
 	if owner != claim.Owner {
 		claim.Owner = owner
-		recordClaim(ctx, notes, claim, diags)
+		recordOwner(ctx, notes, claim, diags)
 	}
 	if drifted := live.Differences(expected); len(drifted) > 0 {
 		state.set(live.Settings, drifted...)

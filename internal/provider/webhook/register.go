@@ -25,48 +25,48 @@ If two resources in your configuration have this URL, remove one. If you renamed
 Set allow_duplicate = true if you want both webhooks, or if the plan says "create replacement and then destroy". ` +
 	`That order comes from create_before_destroy, on this resource or on any that depends on it.`
 
-// register creates the webhook, unless it would be the twin of another.
+// register creates the webhook, unless it would be the duplicate of another.
 func (r *webhookResource) register(ctx context.Context, client *sursa.Client, plan resourceModel, diags *diag.Diagnostics) (sursa.Registration, sursa.Owner) {
 	client.StartIdentifying(ctx)
 	wanted, isGuarded := plan.settings(), !plan.AllowDuplicate.ValueBool()
 	if isGuarded {
 		defer r.Provider.Guard.Lock(wanted)()
-		r.refuseTwin(ctx, client, plan, diags)
+		r.refuseDuplicate(ctx, client, plan, diags)
 		if diags.HasError() {
 			return sursa.Registration{}, sursa.Owner{}
 		}
 	}
 	owner := client.Owner(ctx) // before, so that no secret waits for it
 	made, err := client.CreateWebhook(ctx, wanted)
-	if _, mayExist := errors.AsType[*sursa.DoubtError](err); mayExist {
+	if _, mayExist := errors.AsType[*sursa.OutcomeUnknownError](err); mayExist {
 		_ = client.Sleep(ctx, sursa.ReadLag) // so that the list shows it to the next apply's guard, however soon that starts
 	}
 	if err != nil {
 		diags.Append(diagnostic.Failure("Could not create the webhook "+plan.name(), err, quotableAttributes...))
 	} else if isGuarded && made.DeliveryKey() != wanted.DeliveryKey() {
-		r.undoIfTwin(ctx, client, plan, &made, diags)
+		r.undoIfDuplicate(ctx, client, plan, &made, diags)
 	}
 	return made, owner
 }
 
-// undoIfTwin looks for a twin in Sursa's spelling, which was not known before. Nobody has the new secret yet.
-func (r *webhookResource) undoIfTwin(ctx context.Context, client *sursa.Client, plan resourceModel, made *sursa.Registration, diags *diag.Diagnostics) {
-	twins, _ := r.Provider.Guard.LastingTwins(ctx, client, made.ID, made.Settings) // trouble with the list must not cost the secret
-	if len(twins) == 0 {
+// undoIfDuplicate looks for a duplicate in Sursa's spelling, which was not known before. Nobody has the new secret yet.
+func (r *webhookResource) undoIfDuplicate(ctx context.Context, client *sursa.Client, plan resourceModel, made *sursa.Registration, diags *diag.Diagnostics) {
+	duplicates, _ := r.Provider.Guard.LastingDuplicates(ctx, client, made.ID, made.Settings) // trouble with the list must not cost the secret
+	if len(duplicates) == 0 {
 		return
 	}
 	if err := client.DeleteWebhook(ctx, made.ID); err != nil {
-		made.Problem = errors.Join(made.Problem, fmt.Errorf("it is a twin of webhook %s, so delete one of them: %w", twins[0], err))
+		made.Problem = errors.Join(made.Problem, fmt.Errorf("it is a duplicate of webhook %s, so delete one of them: %w", duplicates[0], err))
 		return
 	}
-	diags.Append(twinExists(plan, twins))
+	diags.Append(duplicateExists(plan, duplicates))
 }
 
-func (r *webhookResource) refuseTwin(ctx context.Context, client *sursa.Client, plan resourceModel, diags *diag.Diagnostics) {
-	twins, err := r.Provider.Guard.LastingTwins(ctx, client, "", plan.settings())
+func (r *webhookResource) refuseDuplicate(ctx context.Context, client *sursa.Client, plan resourceModel, diags *diag.Diagnostics) {
+	duplicates, err := r.Provider.Guard.LastingDuplicates(ctx, client, "", plan.settings())
 	switch {
-	case len(twins) > 0:
-		diags.Append(twinExists(plan, twins))
+	case len(duplicates) > 0:
+		diags.Append(duplicateExists(plan, duplicates))
 	case errors.Is(err, sursa.ErrNoList):
 		diags.AddWarning("Could not check for a duplicate webhook",
 			diagnostic.Sentence(err.Error())+"\n\nThe webhook "+plan.name()+" is created without that check. Look in Sursa for one that a killed apply left behind.")
@@ -76,10 +76,10 @@ func (r *webhookResource) refuseTwin(ctx context.Context, client *sursa.Client, 
 	}
 }
 
-func twinExists(plan resourceModel, twins []sursa.ID) diag.Diagnostic {
-	detail := fmt.Sprintf(duplicateAdvice, twins[0])
-	for _, other := range twins[1:] {
-		detail += fmt.Sprintf("\n\nWebhook %s is a twin too. If a failed apply left that one behind as well, delete it in Sursa.", other)
+func duplicateExists(plan resourceModel, duplicates []sursa.ID) diag.Diagnostic {
+	detail := fmt.Sprintf(duplicateAdvice, duplicates[0])
+	for _, other := range duplicates[1:] {
+		detail += fmt.Sprintf("\n\nWebhook %s is a duplicate too. If a failed apply left that one behind as well, delete it in Sursa.", other)
 	}
 	return diag.NewErrorDiagnostic("The webhook "+plan.name()+" exists already", detail)
 }

@@ -24,30 +24,30 @@ func TestDuplicateIsRefusedWithItsImportBlock(t *testing.T) {
 		{Config: acc.WebhookWith(""), ExpectError: acc.Error(`import { to = sursa_webhook.NAME id = "` + id + `" }`)},
 		{
 			PreConfig:     func() { assert.Len(t, w.Webhooks(), 1) },
-			Config:        acc.WebhookWith(`payload = "thin"`) + strings.Replace(acc.WebhookWith("allow_duplicate = true"), `"w"`, `"twin"`, 1),
+			Config:        acc.WebhookWith(`payload = "thin"`) + strings.Replace(acc.WebhookWith("allow_duplicate = true"), `"w"`, `"duplicate"`, 1),
 			PostApplyFunc: func() { assert.Len(t, w.Webhooks(), 3) },
 		},
 	})
 }
 
-func TestATwinInTheServersSpellingIsRefusedToo(t *testing.T) {
+func TestADuplicateInTheServersSpellingIsRefusedToo(t *testing.T) {
 	w := acc.NewWorld(t, acc.Playing("respelling"))
 	id := w.Register(acc.HookURL)
 	w.Run([]resource.TestStep{{Config: acc.WebhookWith(""), ExpectError: acc.Error(`id = "` + id + `"`)}})
 	assert.Equal(t, id, w.Webhook().ID)
 }
 
-func TestEveryTwinThatLostRepliesLeftIsNamed(t *testing.T) {
+func TestEveryDuplicateThatLostRepliesLeftIsNamed(t *testing.T) {
 	w := acc.NewWorld(t, acc.Playing("respelling"))
 	w.Inject(sandbox.CreateWebhook, sandbox.Always, sandbox.LoseReply)
 	lost := resource.TestStep{Config: acc.WebhookWith(""), ExpectError: acc.Error("may have taken effect")}
 	w.Run([]resource.TestStep{lost, lost, {
-		PreConfig: w.ClearFaults, Config: acc.WebhookWith(""), ExpectError: acc.Error(`id = "1001"`, "Webhook 1002 is a twin too"),
+		PreConfig: w.ClearFaults, Config: acc.WebhookWith(""), ExpectError: acc.Error(`id = "1001"`, "Webhook 1002 is a duplicate too"),
 	}})
 	assert.Len(t, w.Webhooks(), 2)
 }
 
-func TestTwinsInOneApplyAreRefused(t *testing.T) {
+func TestDuplicatesInOneApplyAreRefused(t *testing.T) {
 	w := acc.NewWorld(t, acc.Playing("no-list,lagging-reads"))
 	w.Run([]resource.TestStep{{Config: acc.WebhookWith("count = 3"), ExpectError: acc.Error("exists already")}})
 	assert.Equal(t, 1, w.Requests()[sandbox.CreateWebhook])
@@ -70,7 +70,7 @@ func TestGuardAllowsReplacement(t *testing.T) {
 	})
 }
 
-func TestADisabledWebhookIsNoTwin(t *testing.T) {
+func TestADisabledWebhookIsNoDuplicate(t *testing.T) {
 	w := acc.NewWorld(t)
 	config := strings.Replace(acc.RotationWith(""), "events =", "lifecycle { create_before_destroy = true }\nevents =", 1) + acc.ToReceiver
 	w.Run([]resource.TestStep{

@@ -53,7 +53,7 @@ func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest
 	diags.Append(resp.State.Set(ctx, plan)...)
 	diags.Append(resp.Identity.Set(ctx, identityModel{plan.ID})...)
 	secretIssuedAt.Set(ctx, resp.Private, made.RotatedAt.Value, diags)
-	recordClaim(ctx, resp.Private, sursa.Claim{Owner: owner, WrittenAt: client.Now()}, diags)
+	recordOwner(ctx, resp.Private, sursa.SavedWebhook{Owner: owner, WrittenAt: client.Now()}, diags)
 
 	echo := sursa.CompareEcho(sursa.Settings{}, plan.settings(), made.Settings, plan.settings().Differences(made.Settings))
 	serverSpelling.Set(ctx, resp.Private, spelling{}.with(made.Settings, echo.Respelled), diags)
@@ -77,7 +77,7 @@ func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest
 	diags.Append(req.Plan.Get(ctx, &plan)...)
 	diags.Append(req.State.Get(ctx, &state)...)
 	diags.Append(resp.Identity.Set(ctx, identityModel{state.ID})...)
-	claim := state.claim(private.Claim.Get(ctx, req.Private, diags))
+	claim := state.claim(private.SavedWebhook.Get(ctx, req.Private, diags))
 	spelt := serverSpelling.Get(ctx, req.Private, diags)
 	client := r.Provider.Client(diags)
 	if diags.HasError() {
@@ -109,7 +109,7 @@ func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest
 		plan.Status = state.Status
 	}
 	claim.WrittenAt = client.Now()
-	recordClaim(ctx, resp.Private, claim, diags)
+	recordOwner(ctx, resp.Private, claim, diags)
 	diags.Append(resp.State.Set(ctx, plan)...)
 }
 
@@ -130,14 +130,14 @@ func (r *webhookResource) Delete(ctx context.Context, req resource.DeleteRequest
 	var state resourceModel
 	diags := &resp.Diagnostics
 	diags.Append(req.State.Get(ctx, &state)...)
-	claim := state.claim(private.Claim.Get(ctx, req.Private, diags))
+	claim := state.claim(private.SavedWebhook.Get(ctx, req.Private, diags))
 	client := r.Provider.Client(diags)
 	if diags.HasError() {
 		return
 	}
 	summary := "Could not delete webhook " + state.name()
 	err := client.ConfirmOwner(ctx, claim)
-	if errors.Is(err, sursa.ErrGone) {
+	if errors.Is(err, sursa.ErrDeleted) {
 		return
 	}
 	if err != nil {

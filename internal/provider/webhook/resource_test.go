@@ -233,7 +233,7 @@ resource "sursa_webhook_secret_rotation" "whole" {
 		{Config: config("2"), PostApplyFunc: func() {
 			require.Len(t, before, 2)
 			assert.Equal(t, before, w.Webhooks(), "values that resolve to what they were change nothing")
-			assert.NotContains(t, w.Warnings(), "twin")
+			assert.NotContains(t, w.Warnings(), "duplicate")
 		}},
 	})
 }
@@ -250,7 +250,7 @@ func TestStoreSecretOff(t *testing.T) {
 	})
 }
 
-func TestLaggingReadsCauseNoTwinAndNoDiff(t *testing.T) {
+func TestLaggingReadsCauseNoDuplicateAndNoDiff(t *testing.T) {
 	w := acc.NewWorld(t, acc.Playing("lagging-reads"))
 	config := acc.RotationWith("") + acc.ToReceiver + acc.Revocation
 	isSettled := func() {

@@ -47,7 +47,7 @@ func TestURLsThatShiftUnderCountAreWarnedOf(t *testing.T) {
 	output := p.Config(fleet(`["a", "c"]`)).Do("plan")
 	assert.Contains(t, output, "secret and queue to another host")
 	assert.Contains(t, output, "(b.example.com) moves to c.example.com")
-	assert.Contains(t, output, "makes a webhook the twin of another")
+	assert.Contains(t, output, "makes a webhook the duplicate of another")
 
 	assert.NotContains(t, p.Config(strings.Replace(fleet(`["a", "b", "c"]`), ".com/", ".com/v2", 1)).Do("plan"), "Warning", "a new path is neither")
 }
