@@ -26,6 +26,12 @@ linters:
           allow:
             - github.com/sursa/terraform-provider-sursa/internal/duration
             - github.com/sursa/terraform-provider-sursa/internal/publichost
+            - github.com/sursa/terraform-provider-sursa/internal/sursa/transport
+          deny:
+            - pkg: github.com/sursa
+            - pkg: github.com/hashicorp/terraform-plugin-framework
+        transport:
+          files: ["**/internal/sursa/transport/*.go", "!$test"]
           deny:
             - pkg: github.com/sursa
             - pkg: github.com/hashicorp/terraform-plugin-framework

@@ -17,6 +17,7 @@ import (
 
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 // Exit codes.
@@ -32,7 +33,7 @@ type App struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Getenv         func(string) string
-	Clock          sursa.Clock
+	Clock          transport.Clock
 	IsTerminal     bool // Stderr is one
 
 	progress  progressLine
@@ -46,7 +47,7 @@ func Main(version string, args []string) int {
 	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the process at once
 	app := &App{
 		Version: version, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv,
-		Clock: sursa.SystemClock{}, IsTerminal: isatty.IsTerminal(os.Stderr.Fd()),
+		Clock: transport.SystemClock{}, IsTerminal: isatty.IsTerminal(os.Stderr.Fd()),
 	}
 	return app.Run(ctx, args)
 }

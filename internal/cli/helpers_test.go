@@ -14,7 +14,7 @@ import (
 	acc "github.com/sursa/terraform-provider-sursa/internal/acctest"
 	"github.com/sursa/terraform-provider-sursa/internal/cli"
 	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
-	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 func TestMain(m *testing.M) { acc.Main(m) }
@@ -25,7 +25,7 @@ type terminal struct {
 	t     *testing.T
 	env   map[string]string
 	stdin string
-	clock sursa.Clock
+	clock transport.Clock
 }
 
 func newTerminal(t *testing.T, options ...sandbox.Options) *terminal {

@@ -15,7 +15,7 @@ import (
 
 	acc "github.com/sursa/terraform-provider-sursa/internal/acctest"
 	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
-	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 func TestReplayKeepsOrderAndBytes(t *testing.T) {
@@ -117,7 +117,7 @@ func TestReplayHonoursRetryAfterAndSignsAnew(t *testing.T) {
 }
 
 // stillClock lets listen poll without a pause, and without time running away from the signatures.
-type stillClock struct{ sursa.SystemClock }
+type stillClock struct{ transport.SystemClock }
 
 func (stillClock) RealSpan(time.Duration) time.Duration { return 0 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 // Verdict is what a check found.
@@ -94,7 +95,7 @@ func (p *probe) cleanUp() {
 }
 
 func (p *probe) wait(span time.Duration) {
-	if p.result.Verdict == "" && sursa.Sleep(p.ctx, p.Clock, span) != nil {
+	if p.result.Verdict == "" && transport.Sleep(p.ctx, p.Clock, span) != nil {
 		p.conclude(Unchecked, "interrupted")
 	}
 }

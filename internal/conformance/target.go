@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
-	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 // Target is the service under test.
@@ -22,7 +22,7 @@ type Target struct {
 	Receiver         string
 	CauseEvent       func()
 	DeliveryWait     time.Duration
-	Clock            sursa.Clock
+	Clock            transport.Clock
 
 	// With a sandbox, time can be moved, and a receiver whose URL ends in a status answers with that.
 	sandbox *sandbox.Server

@@ -17,13 +17,13 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/provider/secret"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/signature"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/webhook"
-	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 // Options are what the provider takes from its surroundings.
 type Options struct {
 	Version   string
-	Clock     sursa.Clock
+	Clock     transport.Clock
 	Transport http.RoundTripper // the network if nil
 }
 

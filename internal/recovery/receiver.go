@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/go-retryablehttp"
 
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
 )
 
@@ -36,13 +37,13 @@ func ParseTarget(text string) (*url.URL, error) {
 type Receiver struct {
 	target  string
 	keyring *verify.Keyring
-	clock   sursa.Clock
+	clock   transport.Clock
 	say     func(string)
 	http    *retryablehttp.Client
 }
 
 // NewReceiver returns a receiver, which tells say of each wait.
-func NewReceiver(target *url.URL, keyring *verify.Keyring, clock sursa.Clock, say func(string)) *Receiver {
+func NewReceiver(target *url.URL, keyring *verify.Keyring, clock transport.Clock, say func(string)) *Receiver {
 	r := &Receiver{target: target.String(), keyring: keyring, clock: clock, say: say}
 	r.http = &retryablehttp.Client{
 		HTTPClient: &http.Client{
@@ -94,7 +95,7 @@ func (r *Receiver) post(ctx context.Context, event sursa.RawEvent) (string, erro
 }
 
 func (r *Receiver) hint(response *http.Response) string {
-	pause := sursa.RetryAfter(response, r.clock.Now())
+	pause := transport.RetryAfter(response, r.clock.Now())
 	switch {
 	case pause > 0:
 		return fmt.Sprintf(" and asks for a pause of %s", pause.Round(time.Second))
@@ -116,7 +117,7 @@ func (r *Receiver) sign(request *http.Request, attempt int) {
 }
 
 func (r *Receiver) checkRetry(ctx context.Context, response *http.Response, err error) (bool, error) {
-	if err == nil && sursa.RetryAfter(response, r.clock.Now()) > maxPause {
+	if err == nil && transport.RetryAfter(response, r.clock.Now()) > maxPause {
 		return false, nil
 	}
 	if err == nil && response.StatusCode/100 == 2 {
@@ -128,7 +129,7 @@ func (r *Receiver) checkRetry(ctx context.Context, response *http.Response, err 
 func (r *Receiver) backoff(first, longest time.Duration, attempt int, response *http.Response) time.Duration {
 	wait, cause := retryablehttp.DefaultBackoff(first, longest, attempt, nil), "did not answer"
 	if response != nil {
-		wait = max(wait, sursa.RetryAfter(response, r.clock.Now()))
+		wait = max(wait, transport.RetryAfter(response, r.clock.Now()))
 		cause = fmt.Sprint("answered ", response.StatusCode)
 	}
 	r.say(fmt.Sprintf("The receiver %s; trying again in %s", cause, wait.Round(time.Millisecond)))

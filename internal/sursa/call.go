@@ -2,6 +2,7 @@ package sursa
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,10 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 // ID identifies a webhook, a delivery or an event. Sursa may send it as a number or a string.
@@ -51,9 +56,40 @@ type call struct {
 
 func (c call) String() string { return c.method + " " + c.path }
 
-func (c call) isRead() bool { return c.method == http.MethodGet }
+const (
+	maxReplyBytes = 2 << 20
+	maxPageBytes  = 16 << 20
+)
 
-func (c call) isPage() bool { return c.query.Has("limit") }
+// prepare puts a call into the terms of HTTP.
+func (c *Client) prepare(call call) transport.Call {
+	prepared := transport.Call{
+		Name: call.String(), Method: call.method, URL: c.config.Endpoint + call.path, Body: call.body, MaxReplyBytes: maxReplyBytes,
+		Header: http.Header{"Authorization": {"Bearer " + c.config.APIKey}, "User-Agent": {c.config.UserAgent}, "Accept": {"application/json"}},
+		Check:  func(reply transport.Reply) error { return c.checkReply(call, reply) },
+		// An earlier run may have sent a chosen key, and that request may still be running.
+		MayBeRunning: func(reply transport.Reply) bool {
+			return call.key != "" || parseErrorBody(reply.Body).Code == "idempotency_in_progress"
+		},
+		Scrub: func(text string) string { return c.Scrub(text) },
+	}
+	if call.query != nil { // only lists take one
+		prepared.URL += "?" + call.query.Encode()
+		prepared.MaxReplyBytes = maxPageBytes
+	}
+	if call.body != nil {
+		prepared.Header.Set("Content-Type", "application/json")
+	}
+	if call.method == http.MethodPost {
+		prepared.Header.Set("Idempotency-Key", cmp.Or(call.key, uuid.NewString()))
+	}
+	return prepared
+}
+
+// send makes a call and returns the body of its 2xx reply.
+func (c *Client) send(ctx context.Context, call call) ([]byte, error) {
+	return c.transport.Do(ctx, c.prepare(call))
+}
 
 func jsonBody[T any](value T) []byte {
 	body, err := json.Marshal(value)

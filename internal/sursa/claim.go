@@ -47,7 +47,7 @@ func (c *Client) Refresh(ctx context.Context, claim SavedWebhook, hasCaughtUp fu
 // sharedClaimed takes what is shared for as old as this client, since the list may have been read at its start.
 func (c *Client) sharedClaimed(ctx context.Context, claim SavedWebhook, hasCaughtUp func(Webhook) bool) (Webhook, error) {
 	webhook, err := c.SharedWebhook(ctx, claim.ID)
-	mayPredateWrite := c.clock.at(c.startedAt).Sub(claim.WrittenAt) <= ReadLag
+	mayPredateWrite := c.At(c.startedAt).Sub(claim.WrittenAt) <= ReadLag
 	if mayPredateWrite && claim.mayBeStale(webhook, err, hasCaughtUp) {
 		return c.readClaimed(ctx, claim, hasCaughtUp)
 	}

@@ -5,10 +5,11 @@
 // with that name. The wire shapes are in webhook.go, secret.go, delivery.go, event.go,
 // paging.go and errors.go.
 //
-// Every call is one exchange, which goes through the HTTP rules that transport.go assembles.
+// Retries, the rate limit and interrupts are the business of package transport.
 package sursa
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"net/netip"
@@ -16,7 +17,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hashicorp/go-retryablehttp"
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 // The settings that apply unless a user gives others.
@@ -33,18 +35,18 @@ type Config struct {
 	UserAgent  string
 	MaxRetries int
 	Timeout    time.Duration // per attempt
-	Clock      Clock
+	Clock      transport.Clock
 	Transport  http.RoundTripper // the network if nil
 }
 
 // Client is safe for concurrent use. It shares what it reads among its callers, so it
 // should live no longer than one plan, apply or command.
 type Client struct {
+	*transport.ServerClock
+
 	config    Config
 	startedAt time.Time
-	http      *retryablehttp.Client
-	clock     serverClock
-	outage    outage
+	transport *transport.Transport
 	directory *directory
 	self      Owner // without the organisation, which feedProbe finds
 	feedProbe feedProbe
@@ -55,12 +57,11 @@ func New(config Config) *Client {
 	c := &Client{
 		config:    config,
 		startedAt: config.Clock.Now(),
-		clock:     serverClock{local: config.Clock},
-		outage:    outage{clock: config.Clock},
+		transport: transport.New(transport.Config{MaxRetries: config.MaxRetries, Timeout: config.Timeout, Clock: config.Clock, Network: config.Transport}),
 		self:      Owner{Endpoint: fingerprint(config.Endpoint), Key: fingerprint(config.Endpoint + "\n" + config.APIKey)},
 		feedProbe: feedProbe{done: make(chan struct{})},
 	}
-	c.http = c.newHTTPClient()
+	c.ServerClock = c.transport.Clock
 	c.directory = newDirectory(c)
 	return c
 }
@@ -106,4 +107,12 @@ func ParseAPIKey(text string) (string, error) {
 		return "", errors.New("it has a space, a line break or a non-ASCII character inside it")
 	}
 	return key, nil
+}
+
+// TimeOf returns a moment's time at Sursa. A span costs a request if Sursa has not answered yet.
+func (c *Client) TimeOf(ctx context.Context, moment duration.Moment) time.Time {
+	if moment.Ago > 0 && !c.IsSet() {
+		_, _ = c.organisation(ctx) // the call that follows reports any trouble
+	}
+	return moment.Time(c.Now())
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 // fakeClock skips waits and records them.
@@ -94,7 +95,7 @@ func TestAConflictIsRetriedOnlyIfAnEarlierRequestMayBeRunning(t *testing.T) {
 		request := rotating(f.ids[0], 1)
 		request.Key = key
 		_, err := f.client.RotateSecret(t.Context(), request)
-		_, isInDoubt := errors.AsType[*sursa.OutcomeUnknownError](err)
+		_, isInDoubt := errors.AsType[*transport.OutcomeUnknownError](err)
 		assert.Equal(t, key != "", isInDoubt)
 		assert.Equal(t, attempts, f.total())
 	}

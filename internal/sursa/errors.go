@@ -1,27 +1,16 @@
 package sursa
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
-	"time"
+
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
-
-// OutcomeUnknownError is the failure of a call that returns a secret, if Sursa may have acted on it.
-type OutcomeUnknownError struct {
-	Cause error
-	// EffectBy is when the first attempt that may have taken effect had ended, on Sursa's clock.
-	EffectBy time.Time
-}
-
-func (e *OutcomeUnknownError) Error() string {
-	return e.Cause.Error() + "; the request may have taken effect"
-}
-
-func (e *OutcomeUnknownError) Unwrap() error { return e.Cause }
 
 // APIError is a reply that is not 2xx, or not JSON. Its text is free of secrets.
 type APIError struct {
@@ -44,12 +33,6 @@ func (e *APIError) Error() string {
 	return text
 }
 
-// IsTransient tells whether the call is worth repeating.
-func (e *APIError) IsTransient() bool {
-	isServerTrouble := e.Status >= 500 && e.Status != http.StatusNotImplemented
-	return isServerTrouble || e.Status == http.StatusRequestTimeout || e.Status == http.StatusTooManyRequests
-}
-
 type errorBody struct{ Code, Message, Field string }
 
 // parseErrorBody returns what it can: whatever the body's shape, the status is worth reporting.
@@ -59,20 +42,25 @@ func parseErrorBody(body []byte) errorBody {
 	return wire.Error
 }
 
-func (c *Client) apiError(call call, response *http.Response, body []byte) *APIError {
-	told := parseErrorBody(body)
+// checkReply returns nil for a success. A proxy's login page comes with a 200 too, and must not pass for one.
+func (c *Client) checkReply(call call, reply transport.Reply) error {
+	isEmpty, isJSON := len(bytes.TrimSpace(reply.Body)) == 0, json.Valid(reply.Body)
+	if reply.Status/100 == 2 && (isEmpty || isJSON) {
+		return nil
+	}
+	told := parseErrorBody(reply.Body)
 	e := &APIError{
 		Call:      call.String(),
-		Status:    response.StatusCode,
+		Status:    reply.Status,
 		Message:   c.Scrub(told.Message, call.private...),
 		Field:     told.Field,
-		RequestID: Printable(c.scrubKnown(response.Header.Get("X-Request-Id"))),
-		isJSON:    json.Valid(body),
+		RequestID: Printable(c.scrubKnown(reply.Header.Get("X-Request-Id"))),
+		isJSON:    isJSON,
 	}
 	switch {
 	case e.Status/100 == 3:
 		e.Message = "redirects are not followed, so that the API key stays with the endpoint; set the endpoint to the final address"
-	case !e.isJSON && len(body) > 0:
+	case !isJSON && !isEmpty:
 		e.Message = "the reply is not JSON, so a proxy or a wrong endpoint may have answered"
 	}
 	return e

@@ -21,7 +21,7 @@ func (c *Client) AwaitReads(ctx context.Context, writtenAt time.Time, read func(
 			return nil
 		}
 		// Only now is Sursa's time known for sure. What counts is when the read began.
-		if c.clock.at(started).Sub(writtenAt) > ReadLag {
+		if c.At(started).Sub(writtenAt) > ReadLag {
 			return nil
 		}
 		if err := c.Sleep(ctx, lagPollInterval); err != nil {

@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 const (
@@ -98,7 +100,7 @@ func (p *pager[T]) fetchFitting(ctx context.Context) (page, error) {
 	for {
 		p.call.query.Set("limit", strconv.Itoa(p.size))
 		got, err := fetch[page](ctx, p.client, p.call)
-		if !errors.Is(err, errReplyTooLarge) || p.size == 1 {
+		if !errors.Is(err, transport.ErrReplyTooLarge) || p.size == 1 {
 			return got, err
 		}
 		p.size = max(1, p.size/5)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 // Limits of the overlap in which a previous secret stays valid.
@@ -57,27 +58,27 @@ func (r rotated) check() error { return require("secret", r.Secret != "") }
 
 // RotateSecret issues a new secret.
 func (c *Client) RotateSecret(ctx context.Context, request RotationRequest) (Rotation, error) {
-	graceful, release := withGrace(ctx)
+	graceful, release := transport.WithGrace(ctx)
 	defer release()
 	rotate := c.actOn(request.Before.ID, "/rotate-secret")
 	rotate.body = jsonBody(map[string]int64{"overlap_hours": request.OverlapHours})
 	rotate.assumption, rotate.key = "rotate-reply", request.Key
-	reply, err := c.sendForSecret(ctx, graceful, rotate)
+	reply, err := c.transport.DoForSecret(ctx, c.prepare(rotate))
 	if err != nil {
 		return Rotation{}, err
 	}
-	vital, err := decode[rotated](c, rotate, reply.body)
+	vital, err := decode[rotated](c, rotate, reply.Body)
 	if err != nil {
-		return Rotation{}, reply.inDoubt(err)
+		return Rotation{}, reply.Unusable(err)
 	}
 
 	// From here on nothing may fail: the times have fallbacks, and the secret has none.
 	var times RotationTimes
 	var readErr error
-	if json.Unmarshal(reply.body, &times) != nil || !times.RotatedAt.Set {
+	if json.Unmarshal(reply.Body, &times) != nil || !times.RotatedAt.Set {
 		times, readErr = c.ReadNewRotation(graceful, request.Before)
-		if times.RotatedAfter(reply.effectBy) {
-			overtaken := request.rotation(vital.Secret, RotationTimes{}, reply.effectBy)
+		if times.RotatedAfter(reply.EffectBy) {
+			overtaken := request.rotation(vital.Secret, RotationTimes{}, reply.EffectBy)
 			overtaken.SupersededAt = times.RotatedAt.Value
 			return overtaken, nil
 		}
@@ -86,7 +87,7 @@ func (c *Client) RotateSecret(ctx context.Context, request RotationRequest) (Rot
 		return request.rotation(vital.Secret, times, times.RotatedAt.Value), nil
 	}
 	// With the latest time that it can have, this rotation is never mistaken for someone else's.
-	estimate := reply.effectBy
+	estimate := reply.EffectBy
 	if !request.Before.RotatedAt.Present {
 		estimate = c.Now().Truncate(time.Microsecond)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 // onFakeTime runs a test on synctest's clock, with the default settings and no network.
@@ -21,7 +22,7 @@ func onFakeTime(t *testing.T, webhooks int, test func(*testing.T, *fixture)) {
 		f := &fixture{Server: sandbox.New(sandbox.Options{Latency: 100 * time.Millisecond})}
 		f.client = sursa.New(sursa.Config{
 			Endpoint: "http://127.0.0.1:1", APIKey: f.APIKey(), Transport: f.Server,
-			MaxRetries: sursa.DefaultMaxRetries, Timeout: sursa.DefaultTimeout, Clock: sursa.SystemClock{},
+			MaxRetries: sursa.DefaultMaxRetries, Timeout: sursa.DefaultTimeout, Clock: transport.SystemClock{},
 		})
 		f.register(webhooks)
 		test(t, f)
@@ -42,7 +43,7 @@ func TestInterruptedSecretCallIsRetriedOnlyIfInDoubt(t *testing.T) {
 		f.Requests()
 		_, err = f.client.RotateSecret(ctx, rotating(f.ids[0], 1))
 		require.ErrorIs(t, err, context.Canceled)
-		require.NotErrorAs(t, err, new(*sursa.OutcomeUnknownError))
+		require.NotErrorAs(t, err, new(*transport.OutcomeUnknownError))
 		assert.Zero(t, f.total())
 	})
 }
@@ -69,7 +70,7 @@ func TestGraceEndsBeforeARunnersSecondSignal(t *testing.T) {
 			f.Inject(sandbox.RotateSecret, 1, sandbox.Hang)
 			started := time.Now()
 			err := call(ctx, f)
-			require.ErrorAs(t, err, new(*sursa.OutcomeUnknownError), name)
+			require.ErrorAs(t, err, new(*transport.OutcomeUnknownError), name)
 			require.ErrorIs(t, err, context.Canceled, name)
 			assert.Equal(t, 5*time.Second, time.Since(started)-time.Second, name)
 		})

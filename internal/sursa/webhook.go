@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 // The statuses that a webhook is assumed to have.
@@ -73,22 +74,22 @@ func (r registered) check() error { return require("id", r.ID != "") }
 
 // CreateWebhook registers a webhook.
 func (c *Client) CreateWebhook(ctx context.Context, settings Settings) (Registration, error) {
-	graceful, release := withGrace(ctx)
+	graceful, release := transport.WithGrace(ctx)
 	defer release()
 	create := call{
 		method: http.MethodPost, path: webhooksPath, body: jsonBody(settings),
 		assumption: "webhook-object", private: urlCredentials(settings.URL),
 	}
-	reply, err := c.sendForSecret(ctx, graceful, create)
+	reply, err := c.transport.DoForSecret(ctx, c.prepare(create))
 	if err != nil {
 		return Registration{}, err
 	}
-	vital, err := decode[registered](c, create, reply.body)
+	vital, err := decode[registered](c, create, reply.Body)
 	if vital.ID == "" {
-		return Registration{}, reply.inDoubt(err)
+		return Registration{}, reply.Unusable(err)
 	}
 	made := Registration{Secret: vital.Secret}
-	made.Webhook, made.Problem = decode[Webhook](c, create, reply.body)
+	made.Webhook, made.Problem = decode[Webhook](c, create, reply.Body)
 	if made.Problem != nil {
 		made.ID, made.Settings = vital.ID, settings
 	}

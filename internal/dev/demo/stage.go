@@ -17,6 +17,7 @@ import (
 
 	"github.com/sursa/terraform-provider-sursa/internal/dev/driver"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 const apiKey = "demo-key"
@@ -189,5 +190,5 @@ func (s *stage) expectStored(ctx context.Context, id string) error {
 
 // newClient is called for each step, since a client remembers its own writes.
 func (s *stage) newClient() *sursa.Client {
-	return sursa.New(sursa.Config{Endpoint: s.endpoint, APIKey: apiKey, Timeout: time.Minute, Clock: sursa.SystemClock{}})
+	return sursa.New(sursa.Config{Endpoint: s.endpoint, APIKey: apiKey, Timeout: time.Minute, Clock: transport.SystemClock{}})
 }

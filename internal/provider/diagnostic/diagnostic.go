@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 // Failure turns an error from the client into a diagnostic that says what to do next.
@@ -63,7 +64,7 @@ func adviceForReply(reply *sursa.APIError) string {
 		return "Check api_key or SURSA_API_KEY, and that the key belongs to this endpoint."
 	case reply.Status == http.StatusForbidden:
 		return "The API key needs the admin role and the webhooks:manage scope."
-	case reply.IsTransient():
+	case transport.IsTransient(reply.Status):
 		return "This is usually temporary. Try again later."
 	}
 	return ""

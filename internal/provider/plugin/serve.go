@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider"
-	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 const address = "registry.terraform.io/sursa/sursa"
@@ -30,6 +30,6 @@ func Debug(version string) error {
 
 func newServer(version string) func() tfprotov6.ProviderServer {
 	return func() tfprotov6.ProviderServer {
-		return NewServer(provider.Options{Version: version, Clock: sursa.SystemClock{}})
+		return NewServer(provider.Options{Version: version, Clock: transport.SystemClock{}})
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/plugin"
-	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 // values are an object's attributes. Nil is the null object.
@@ -42,7 +42,7 @@ type core struct {
 }
 
 func newCore(ctx context.Context, t require.TestingT, network http.RoundTripper) *core {
-	c := &core{t: t, ctx: ctx, server: plugin.NewServer(provider.Options{Clock: sursa.SystemClock{}, Transport: network})}
+	c := &core{t: t, ctx: ctx, server: plugin.NewServer(provider.Options{Clock: transport.SystemClock{}, Transport: network})}
 	var err error
 	c.schemas, err = c.server.GetProviderSchema(ctx, &tfprotov6.GetProviderSchemaRequest{})
 	require.NoError(t, err)

@@ -13,6 +13,7 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/rotation"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 // rotate tries each key in turn, until one gives the secret that signs.
@@ -46,7 +47,7 @@ func (a *rotationApply) rotate(ctx context.Context, seal sealer) {
 				continue
 			}
 			// The secret may be new after all. Another rotation would end the one before it.
-			err = &sursa.OutcomeUnknownError{Cause: got.ReadErr, EffectBy: got.RotatedAt}
+			err = &transport.OutcomeUnknownError{Cause: got.ReadErr, EffectBy: got.RotatedAt}
 		}
 
 		gaveUpAt, isLast := a.client.Now(), key == randomKey || !a.keyOnlyReplaysError(planned, key, err)
@@ -69,7 +70,7 @@ func (a *rotationApply) rotate(ctx context.Context, seal sealer) {
 }
 
 func effectBy(err error) time.Time {
-	if doubt, isInDoubt := errors.AsType[*sursa.OutcomeUnknownError](err); isInDoubt {
+	if doubt, isInDoubt := errors.AsType[*transport.OutcomeUnknownError](err); isInDoubt {
 		return doubt.EffectBy
 	}
 	return time.Time{}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 const duplicateAdvice = `Webhook %[1]s has the same URL, events and payload, so a second one would deliver every event twice. ` +
@@ -38,7 +39,7 @@ func (r *webhookResource) register(ctx context.Context, client *sursa.Client, pl
 	}
 	owner := client.Owner(ctx) // before, so that no secret waits for it
 	made, err := client.CreateWebhook(ctx, wanted)
-	if _, mayExist := errors.AsType[*sursa.OutcomeUnknownError](err); mayExist {
+	if _, mayExist := errors.AsType[*transport.OutcomeUnknownError](err); mayExist {
 		_ = client.Sleep(ctx, sursa.ReadLag) // so that the list shows it to the next apply's guard, however soon that starts
 	}
 	if err != nil {

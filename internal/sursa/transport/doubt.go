@@ -1,4 +1,4 @@
-package sursa
+package transport
 
 import (
 	"net/http"
@@ -44,7 +44,7 @@ func (d *doubt) wasSent() bool {
 // doubtTracker keeps the doubt of each exchange.
 type doubtTracker struct {
 	next  http.RoundTripper
-	clock *serverClock
+	clock *ServerClock
 }
 
 func (t doubtTracker) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -56,21 +56,20 @@ func (t doubtTracker) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := t.next.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), trace)))
 	d.update(func() {
 		d.inFlight = false
-		if err == nil && ex.isRefusal(response.StatusCode) {
+		if err == nil && ex.wasRefused() {
 			d.refused++
 		}
 		if d.written > d.refused && d.effectBy.IsZero() {
-			d.effectBy = t.clock.latest()
+			d.effectBy = t.clock.Latest()
 		}
 	})
 	return response, err
 }
 
-// isRefusal tells whether a reply proves that its own request had no effect.
-func (ex *exchange) isRefusal(status int) bool {
-	if status == http.StatusConflict {
-		// An earlier run may have sent a chosen key, and that request may still be running.
-		return ex.call.key == "" && parseErrorBody(ex.body).Code != "idempotency_in_progress"
+// wasRefused tells whether the latest reply proves that its own request had no effect.
+func (ex *exchange) wasRefused() bool {
+	if ex.reply.Status == http.StatusConflict {
+		return !ex.MayBeRunning(ex.reply)
 	}
-	return status >= 300 && status < 500
+	return ex.reply.Status >= 300 && ex.reply.Status < 500
 }

@@ -1,4 +1,4 @@
-package sursa
+package transport
 
 import (
 	"context"
@@ -9,21 +9,16 @@ import (
 	"time"
 )
 
-const (
-	maxReplyBytes = 2 << 20
-	maxPageBytes  = 16 << 20
-)
+// ErrReplyTooLarge means that a reply passed its call's limit.
+var ErrReplyTooLarge = errors.New("the reply is too large")
 
-var (
-	errReplyTooLarge  = errors.New("the reply is too large")
-	errAttemptTimeout = errors.New("the attempt timed out")
-)
+var errAttemptTimeout = errors.New("the attempt timed out")
 
 // wholeReply reads the body into the exchange within the attempt, so that one cut short is retried too.
 type wholeReply struct {
 	next    http.RoundTripper
 	timeout time.Duration
-	clock   *serverClock
+	clock   *ServerClock
 }
 
 func (t wholeReply) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -37,7 +32,7 @@ func (t wholeReply) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func (t wholeReply) read(request *http.Request) (*http.Response, error) {
-	sentAt := t.clock.local.Now()
+	sentAt := t.clock.Local.Now()
 	response, err := t.next.RoundTrip(request)
 	if err != nil {
 		return nil, err
@@ -46,17 +41,14 @@ func (t wholeReply) read(request *http.Request) (*http.Response, error) {
 	t.clock.set(response.Header, sentAt)
 
 	ex := exchangeOf(request.Context())
-	limit := maxReplyBytes
-	if ex.call.isPage() {
-		limit = maxPageBytes
-	}
-	ex.body, err = io.ReadAll(io.LimitReader(response.Body, int64(limit)+1))
+	body, err := io.ReadAll(io.LimitReader(response.Body, int64(ex.MaxReplyBytes)+1))
 	if err != nil {
 		return nil, fmt.Errorf("the reply was cut short: %w", err)
 	}
-	if len(ex.body) > limit {
-		return nil, fmt.Errorf("%w (over %d MiB)", errReplyTooLarge, limit>>20)
+	if len(body) > ex.MaxReplyBytes {
+		return nil, fmt.Errorf("%w (over %d MiB)", ErrReplyTooLarge, ex.MaxReplyBytes>>20)
 	}
+	ex.reply = Reply{Status: response.StatusCode, Header: response.Header, Body: body}
 	// Without Location, net/http has no redirect to parse, and so none to fail on or to quote.
 	response.Header.Del("Location")
 	return &http.Response{StatusCode: response.StatusCode, Header: response.Header, Body: http.NoBody}, nil

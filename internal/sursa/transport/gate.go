@@ -1,4 +1,4 @@
-package sursa
+package transport
 
 import (
 	"context"
@@ -22,9 +22,8 @@ var errWaitTooLong = fmt.Errorf("would exceed the %s that one call may spend wai
 // gate holds back all of a client's requests while Sursa asks for a pause. It sends a
 // rate-limited request again itself, so that waiting spends the budget and not the retries.
 type gate struct {
-	next    http.RoundTripper
-	clock   *serverClock
-	explain func(context.Context, *http.Response) error
+	next  http.RoundTripper
+	clock *ServerClock
 
 	mu      sync.Mutex
 	opensAt time.Time
@@ -41,7 +40,7 @@ func (g *gate) RoundTrip(request *http.Request) (*http.Response, error) {
 		if err != nil {
 			return nil, err
 		}
-		pause := RetryAfter(response, g.clock.now())
+		pause := RetryAfter(response, g.clock.Now())
 		if response.StatusCode != http.StatusTooManyRequests {
 			g.closeFor(pause)
 			return response, nil
@@ -50,7 +49,7 @@ func (g *gate) RoundTrip(request *http.Request) (*http.Response, error) {
 			pause = jittered(retryablehttp.DefaultBackoff(firstBackoff, maxBackoff, refusals, nil))
 		}
 		g.closeFor(pause)
-		ex.failure = g.explain(ctx, response)
+		ex.failure = ex.Check(ex.reply)
 		tflog.Warn(ctx, fmt.Sprintf("%s; waiting %s to try again", ex.failure, pause.Round(time.Millisecond)))
 
 		request = request.Clone(ctx)
@@ -63,7 +62,7 @@ func (g *gate) RoundTrip(request *http.Request) (*http.Response, error) {
 func (g *gate) closeFor(pause time.Duration) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	until := g.clock.local.Now().Add(pause)
+	until := g.clock.Local.Now().Add(pause)
 	if pause > 0 && until.After(g.opensAt) {
 		g.opensAt = until
 	}
@@ -72,7 +71,7 @@ func (g *gate) closeFor(pause time.Duration) {
 func (g *gate) pass(ctx context.Context, ex *exchange) error {
 	for {
 		g.mu.Lock()
-		wait := g.opensAt.Sub(g.clock.local.Now())
+		wait := g.opensAt.Sub(g.clock.Local.Now())
 		g.mu.Unlock()
 		if wait <= 0 {
 			return ctx.Err()
@@ -82,7 +81,7 @@ func (g *gate) pass(ctx context.Context, ex *exchange) error {
 		if ex.waited > waitBudget {
 			return fmt.Errorf("a wait of %s %w", wait.Round(time.Second), errWaitTooLong)
 		}
-		if err := Sleep(ctx, g.clock.local, wait); err != nil {
+		if err := Sleep(ctx, g.clock.Local, wait); err != nil {
 			return err
 		}
 	}

@@ -1,4 +1,4 @@
-package sursa
+package transport
 
 import (
 	"context"
@@ -19,42 +19,42 @@ const (
 )
 
 // checkRetry returns no error of its own, since the exchange has a better one.
-func (c *Client) checkRetry(ctx context.Context, response *http.Response, transportErr error) (bool, error) {
-	return c.judgeAttempt(ctx, response, transportErr), nil
+func (t *Transport) checkRetry(ctx context.Context, _ *http.Response, transportErr error) (bool, error) {
+	return t.judgeAttempt(ctx, transportErr), nil
 }
 
 // judgeAttempt records what became of an attempt, and tells whether another may help.
-func (c *Client) judgeAttempt(ctx context.Context, response *http.Response, transportErr error) bool {
+func (t *Transport) judgeAttempt(ctx context.Context, transportErr error) bool {
 	ex := exchangeOf(ctx)
 	if ctx.Err() != nil && transportErr != nil && ex.failure != nil {
 		return false // the earlier failure says more than the interrupt
 	}
 	ex.attempts++
-	ex.failure = c.explain(ctx, response, transportErr)
+	ex.failure = t.explain(ctx, transportErr)
 	if ctx.Err() != nil {
 		return false
 	}
 	if errors.Is(transportErr, errWaitTooLong) {
-		c.giveUp(ex)
+		t.giveUp(ex)
 		return false
 	}
 	if !ex.isWorthRetrying(transportErr) {
-		c.outage.end()
+		t.outage.end()
 		return false
 	}
-	isFutileRead := ex.call.isRead() && c.outage.isOn()
-	if ex.attempts <= c.config.MaxRetries && !isFutileRead {
+	isFutileRead := ex.isRead() && t.outage.isOn()
+	if ex.attempts <= t.config.MaxRetries && !isFutileRead {
 		tflog.Warn(ctx, fmt.Sprintf("%s; trying again", ex.failure))
 		return true
 	}
 	ex.failure = fmt.Errorf("%w; gave up after attempt %d", ex.failure, ex.attempts)
-	c.giveUp(ex)
+	t.giveUp(ex)
 	return false
 }
 
-func (c *Client) giveUp(ex *exchange) {
-	if ex.call.isRead() {
-		c.outage.note(ex.failure)
+func (t *Transport) giveUp(ex *exchange) {
+	if ex.isRead() {
+		t.outage.note(ex.failure)
 	}
 }
 
@@ -62,26 +62,28 @@ func (ex *exchange) isWorthRetrying(transportErr error) bool {
 	if transportErr != nil {
 		return !isPermanent(transportErr)
 	}
-	reply, failed := errors.AsType[*APIError](ex.failure)
-	if !failed {
-		return false
+	if ex.reply.Status == http.StatusConflict {
+		return ex.Method == http.MethodPost && ex.doubt.exists()
 	}
-	if reply.Status == http.StatusConflict {
-		return ex.call.method == http.MethodPost && ex.doubt.exists()
-	}
-	return reply.IsTransient()
+	return IsTransient(ex.reply.Status)
+}
+
+// IsTransient tells whether a call that got this status is worth repeating.
+func IsTransient(status int) bool {
+	isServerTrouble := status >= 500 && status != http.StatusNotImplemented
+	return isServerTrouble || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests
 }
 
 func isPermanent(transportErr error) bool {
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](transportErr)
 	return badCertificate ||
 		errors.Is(transportErr, http.ErrSchemeMismatch) ||
-		errors.Is(transportErr, errReplyTooLarge)
+		errors.Is(transportErr, ErrReplyTooLarge)
 }
 
 // backoff leaves Retry-After to the gate, where it holds back every call.
-func (c *Client) backoff(first, longest time.Duration, attempt int, _ *http.Response) time.Duration {
-	return c.config.Clock.RealSpan(jittered(retryablehttp.DefaultBackoff(first, longest, attempt, nil)))
+func (t *Transport) backoff(first, longest time.Duration, attempt int, _ *http.Response) time.Duration {
+	return t.config.Clock.RealSpan(jittered(retryablehttp.DefaultBackoff(first, longest, attempt, nil)))
 }
 
 func jittered(wait time.Duration) time.Duration { return wait/2 + rand.N(wait/2) }
