@@ -35,11 +35,21 @@ linters:
           deny:
             - pkg: github.com/sursa
             - pkg: github.com/hashicorp/terraform-plugin-framework
+        inventory:
+          files: ["**/internal/inventory/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/sursa/terraform-provider-sursa/internal/duration
+            - github.com/sursa/terraform-provider-sursa/internal/sursa
+          deny:
+            - pkg: github.com/sursa
+            - pkg: github.com/hashicorp/terraform
         recovery:
           files: ["**/internal/recovery/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/sursa/terraform-provider-sursa/internal/duration
+            - github.com/sursa/terraform-provider-sursa/internal/inventory
             - github.com/sursa/terraform-provider-sursa/internal/sursa
             - github.com/sursa/terraform-provider-sursa/internal/verify
           deny:

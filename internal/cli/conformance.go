@@ -86,11 +86,11 @@ func (a *App) conformanceTarget(ctx context.Context, command *cli.Command) (conf
 
 // checkAccess keeps a wrong key or endpoint from passing for broken assumptions. The feed is documented.
 func (a *App) checkAccess(ctx context.Context) error {
-	client, err := a.client()
+	inv, err := a.inventory()
 	if err != nil {
 		return err
 	}
-	_, err = client.Events(ctx, sursa.EventFilter{Limit: 1})
+	_, err = inv.API.Events(ctx, sursa.EventFilter{Limit: 1})
 	if _, isForTheChecks := errors.AsType[*sursa.ShapeError](err); isForTheChecks {
 		return nil
 	}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
@@ -41,12 +42,12 @@ func (a *App) apiSettings() (endpoint, apiKey string, err error) {
 	return endpoint, apiKey, nil
 }
 
-func (a *App) client() (*sursa.Client, error) {
+func (a *App) inventory() (*inventory.Inventory, error) {
 	endpoint, apiKey, err := a.apiSettings()
 	if err != nil {
 		return nil, err
 	}
-	return sursa.New(sursa.Config{
+	return inventory.New(sursa.Config{
 		Endpoint: endpoint, APIKey: apiKey, UserAgent: recovery.Program + "/" + a.Version,
 		MaxRetries: sursa.DefaultMaxRetries, Timeout: sursa.DefaultTimeout, Clock: a.Clock,
 	}), nil

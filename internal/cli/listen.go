@@ -26,7 +26,7 @@ func (a *App) listenCommand() *cli.Command {
 
 func (a *App) listen(ctx context.Context, command *cli.Command) error {
 	to, toErr := parseForwarding(command)
-	client, clientErr := a.client()
+	inv, clientErr := a.inventory()
 	if err := cmp.Or(toErr, clientErr); err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func (a *App) listen(ctx context.Context, command *cli.Command) error {
 	}
 
 	listener := recovery.Listener{
-		Client: client, Receiver: receiver, Types: to.types,
+		Client: inv.API, Receiver: receiver, Types: to.types,
 		Ready:   func() { a.printf("Listening. New events go to %s. Ctrl-C stops.", to.target.Host) },
 		Sent:    func(event sursa.RawEvent, answer string) { a.printf("%s  %s", eventLine(event), answer) },
 		Trouble: func(err error) { a.notef("Could not read the feed, and will try again: %s", err) },

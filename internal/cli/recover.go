@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -28,15 +29,15 @@ func (a *App) test(ctx context.Context, command *cli.Command) error {
 	if command.NArg() != 1 {
 		return errors.New("name one webhook, by its id or its URL")
 	}
-	client, err := a.client()
+	inv, err := a.inventory()
 	if err := cmp.Or(checkNames(command.Args().First()), err); err != nil {
 		return err
 	}
-	webhook, err := client.Find(ctx, command.Args().First())
+	webhook, err := inv.Find(ctx, command.Args().First())
 	if err != nil {
 		return err
 	}
-	answer, err := recovery.Test(ctx, client, webhook.ID)
+	answer, err := recovery.Test(ctx, inv, webhook.ID)
 	if err == nil {
 		a.printf("%s.", answer)
 	}
@@ -65,12 +66,12 @@ func (a *App) recover(ctx context.Context, command *cli.Command) error {
 		return errors.New("either name webhooks, by id or URL, or give -all")
 	}
 	since, sinceErr := parseFlag(command, "since", duration.ParseMoment)
-	client, clientErr := a.client()
+	inv, clientErr := a.inventory()
 	if err := cmp.Or(sinceErr, checkNames(names...), clientErr); err != nil {
 		return err
 	}
 	since = cmp.Or(since, duration.Moment{Ago: recovery.RecoverWindow})
-	webhooks, err := a.webhooksToRecover(ctx, client, names, since)
+	webhooks, err := a.webhooksToRecover(ctx, inv, names, since)
 	if err != nil {
 		return err
 	}
@@ -84,7 +85,7 @@ func (a *App) recover(ctx context.Context, command *cli.Command) error {
 	workers.SetLimit(recovery.Parallelism)
 	for i, webhook := range webhooks {
 		workers.Go(func() error {
-			failures[i] = a.recoverOne(ctx, recovery.Recovery{Client: client, Webhook: webhook, Since: since, DryRun: command.Bool("dry-run")})
+			failures[i] = a.recoverOne(ctx, recovery.Recovery{Inventory: inv, Webhook: webhook, Since: since, DryRun: command.Bool("dry-run")})
 			return nil
 		})
 	}
@@ -92,11 +93,11 @@ func (a *App) recover(ctx context.Context, command *cli.Command) error {
 	return summarise(ctx, failures)
 }
 
-func (a *App) webhooksToRecover(ctx context.Context, client *sursa.Client, names []string, since duration.Moment) ([]sursa.Webhook, error) {
+func (a *App) webhooksToRecover(ctx context.Context, inv *inventory.Inventory, names []string, since duration.Moment) ([]sursa.Webhook, error) {
 	if len(names) > 0 {
-		return client.FindAll(ctx, names)
+		return inv.FindAll(ctx, names)
 	}
-	all, err := a.check(ctx, client, nil, since)
+	all, err := a.check(ctx, inv, nil, since)
 	var webhooks []sursa.Webhook
 	for _, health := range all {
 		if !health.Healthy() || health.Truncated { // an exhausted delivery may lie beyond what was read

@@ -120,8 +120,8 @@ func (a *App) prepareReplay(ctx context.Context, command *cli.Command) (recovery
 	since, sinceErr := parseFlag(command, "since", duration.ParseMoment)
 	until, untilErr := parseFlag(command, "until", duration.ParseMoment)
 	name, nameErr := parseFlag(command, "webhook", func(name string) (string, error) { return name, checkNames(name) })
-	client, clientErr := a.client()
-	replay := recovery.Replay{Client: client, Types: to.types}
+	inv, clientErr := a.inventory()
+	replay := recovery.Replay{Types: to.types}
 	if err := cmp.Or(toErr, sinceErr, untilErr, nameErr, clientErr); err != nil {
 		return replay, err
 	}
@@ -141,8 +141,10 @@ func (a *App) prepareReplay(ctx context.Context, command *cli.Command) (recovery
 		}
 	}
 
+	client := inv.API
+	replay.Client = client
 	if name != "" {
-		webhook, err := client.Find(ctx, name)
+		webhook, err := inv.Find(ctx, name)
 		if err != nil {
 			return replay, err
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -35,11 +36,11 @@ func (a *App) statusCommand() *cli.Command {
 func (a *App) status(ctx context.Context, command *cli.Command) error {
 	names := command.Args().Slice()
 	since, sinceErr := parseFlag(command, "since", duration.ParseMoment)
-	client, clientErr := a.client()
+	inv, clientErr := a.inventory()
 	if err := cmp.Or(sinceErr, checkNames(names...), clientErr); err != nil {
 		return err
 	}
-	all, err := a.check(ctx, client, names, cmp.Or(since, duration.Moment{Ago: recovery.HealthWindow}))
+	all, err := a.check(ctx, inv, names, cmp.Or(since, duration.Moment{Ago: recovery.HealthWindow}))
 	if err != nil {
 		return err
 	}
@@ -62,12 +63,12 @@ func (a *App) status(ctx context.Context, command *cli.Command) error {
 }
 
 // check takes no names for all.
-func (a *App) check(ctx context.Context, client *sursa.Client, names []string, since duration.Moment) ([]recovery.Health, error) {
+func (a *App) check(ctx context.Context, inv *inventory.Inventory, names []string, since duration.Moment) ([]recovery.Health, error) {
 	defer a.endProgress()
 	if len(names) > 0 {
-		return recovery.Check(ctx, client, names, since)
+		return recovery.Check(ctx, inv, names, since)
 	}
-	all, err := recovery.CheckAll(ctx, client, since, func(done int) { a.progressf("Checked %d webhooks", done) })
+	all, err := recovery.CheckAll(ctx, inv, since, func(done int) { a.progressf("Checked %d webhooks", done) })
 	if err == nil && len(all) == 0 {
 		a.notef("This key's organisation has no webhooks. If it should, check SURSA_API_KEY and SURSA_ENDPOINT.")
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
@@ -92,7 +93,7 @@ func (p *sursaProvider) newData(given config, terraformVersion string, diags *di
 	if diags.HasError() || settings.APIKey == "" {
 		return providerdata.New(nil)
 	}
-	return providerdata.New(sursa.New(settings))
+	return providerdata.New(inventory.New(settings))
 }
 
 // setting is an argument that defaults to an environment variable.

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -17,8 +18,8 @@ import (
 const Parallelism = 48
 
 // Check reports on the webhooks with the given ids or URLs, in that order and each once.
-func Check(ctx context.Context, client *sursa.Client, names []string, since duration.Moment) ([]Health, error) {
-	webhooks, err := client.FindAll(ctx, names)
+func Check(ctx context.Context, inv *inventory.Inventory, names []string, since duration.Moment) ([]Health, error) {
+	webhooks, err := inv.FindAll(ctx, names)
 	if err != nil {
 		return nil, err
 	}
@@ -27,7 +28,7 @@ func Check(ctx context.Context, client *sursa.Client, names []string, since dura
 	workers.SetLimit(Parallelism)
 	for i, webhook := range webhooks {
 		workers.Go(func() (err error) {
-			all[i], err = CheckOne(ctx, client, webhook, since.Time(client.Now()))
+			all[i], err = CheckOne(ctx, inv.API, webhook, since.Time(inv.API.Now()))
 			return err
 		})
 	}
@@ -35,20 +36,20 @@ func Check(ctx context.Context, client *sursa.Client, names []string, since dura
 }
 
 // CheckAll reports on every webhook, oldest first. It tells progress how many are done.
-func CheckAll(ctx context.Context, client *sursa.Client, since duration.Moment, progress func(done int)) ([]Health, error) {
+func CheckAll(ctx context.Context, inv *inventory.Inventory, since duration.Moment, progress func(done int)) ([]Health, error) {
 	var mu sync.Mutex
 	all := []Health{}
 	workers, ctx := errgroup.WithContext(ctx)
 	listed := make(chan sursa.Webhook, 400) // so that the next page is on its way meanwhile
 	workers.Go(func() error {
 		defer close(listed)
-		return listInto(ctx, client, listed)
+		return listInto(ctx, inv, listed)
 	})
 	for range Parallelism {
 		workers.Go(func() error {
 			for webhook := range listed {
-				health, err := CheckOne(ctx, client, webhook, since.Time(client.Now()))
-				if sursa.IsNotFound(err) && isAbsent(ctx, client, webhook.ID) {
+				health, err := CheckOne(ctx, inv.API, webhook, since.Time(inv.API.Now()))
+				if sursa.IsNotFound(err) && isAbsent(ctx, inv, webhook.ID) {
 					continue // deleted since it was listed
 				}
 				if err != nil {
@@ -67,13 +68,13 @@ func CheckAll(ctx context.Context, client *sursa.Client, since duration.Moment, 
 	return all, err
 }
 
-func isAbsent(ctx context.Context, client *sursa.Client, id sursa.ID) bool {
-	_, err := client.Webhook(ctx, id)
-	return errors.Is(err, sursa.ErrNotFoundForKey)
+func isAbsent(ctx context.Context, inv *inventory.Inventory, id sursa.ID) bool {
+	_, err := inv.Fresh(ctx, inventory.SavedWebhook{ID: id}, inventory.AnyVersion)
+	return errors.Is(err, inventory.ErrNoOwner)
 }
 
-func listInto(ctx context.Context, client *sursa.Client, listed chan<- sursa.Webhook) error {
-	for page, err := range client.WebhookPages(ctx) {
+func listInto(ctx context.Context, inv *inventory.Inventory, listed chan<- sursa.Webhook) error {
+	for page, err := range inv.API.WebhookPager().Pages(ctx) {
 		if err != nil {
 			return fmt.Errorf("the webhooks could not be listed, which naming them by id avoids: %w", err)
 		}

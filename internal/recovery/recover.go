@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -32,8 +33,8 @@ func (e *BadAnswer) Error() string { return e.Problem }
 func badAnswer(format string, args ...any) error { return &BadAnswer{fmt.Sprintf(format, args...)} }
 
 // Test sends a test event and says what the receiver answered. Anything but 2xx is a [BadAnswer].
-func Test(ctx context.Context, client *sursa.Client, id sursa.ID) (string, error) {
-	result, err := client.TestWebhook(ctx, id)
+func Test(ctx context.Context, inv *inventory.Inventory, id sursa.ID) (string, error) {
+	result, err := inv.Test(ctx, id)
 	if err != nil {
 		return "", err
 	}
@@ -46,23 +47,23 @@ func Test(ctx context.Context, client *sursa.Client, id sursa.ID) (string, error
 
 // Recovery is the work of getting one webhook's held-up deliveries to its receiver.
 type Recovery struct {
-	Client  *sursa.Client
-	Webhook sursa.Webhook
-	Since   duration.Moment
-	DryRun  bool
-	Say     func(step string)
-	Count   func(arrived, total int) // while it waits
+	Inventory *inventory.Inventory
+	Webhook   sursa.Webhook
+	Since     duration.Moment
+	DryRun    bool
+	Say       func(step string)
+	Count     func(arrived, total int) // while it waits
 }
 
 // Run tests the receiver, resumes, redelivers and waits. Running it twice is harmless.
 func (r Recovery) Run(ctx context.Context) error {
-	since := r.Since.Time(r.Client.Now())
+	since := r.Since.Time(r.Inventory.API.Now())
 	if strings.EqualFold(r.Webhook.Status, sursa.StatusDisabled) {
-		health, err := CheckOne(ctx, r.Client, r.Webhook, since)
-		return cmp.Or(err, badAnswer("%s. %s", sursa.ErrDisabled, health.Advice()))
+		health, err := CheckOne(ctx, r.Inventory.API, r.Webhook, since)
+		return cmp.Or(err, badAnswer("%s. %s", inventory.ErrDisabled, health.Advice()))
 	}
 	if !r.DryRun {
-		answer, err := Test(ctx, r.Client, r.Webhook.ID)
+		answer, err := Test(ctx, r.Inventory, r.Webhook.ID)
 		if err != nil {
 			return err
 		}
@@ -91,7 +92,7 @@ func (r Recovery) Run(ctx context.Context) error {
 func (r Recovery) missingDeliveries(ctx context.Context, since time.Time) ([]sursa.Delivery, error) {
 	var missing []sursa.Delivery
 	health := Health{Webhook: r.Webhook}
-	for page, err := range r.Client.DeliveryPages(ctx, r.Webhook.ID) {
+	for page, err := range r.Inventory.API.DeliveryPages(ctx, r.Webhook.ID) {
 		if err != nil {
 			return nil, err
 		}
@@ -132,8 +133,8 @@ func (r Recovery) describe(queued int, exhausted []sursa.Delivery) {
 
 // release gets the deliveries moving again.
 func (r Recovery) release(ctx context.Context, missing []sursa.Delivery) error {
-	resumed, err := r.Client.ResumeIfPaused(ctx, r.Webhook.ID)
-	if errors.Is(err, sursa.ErrDisabled) {
+	resumed, err := r.Inventory.ResumeIfPaused(ctx, r.Webhook.ID)
+	if errors.Is(err, inventory.ErrDisabled) {
 		return badAnswer("%s", err)
 	}
 	if err != nil {
@@ -147,7 +148,7 @@ func (r Recovery) release(ctx context.Context, missing []sursa.Delivery) error {
 		toSend = append(withStatus(missing, sursa.DeliveryRetrying), toSend...)
 	}
 	for _, delivery := range toSend {
-		if err := r.Client.Redeliver(ctx, r.Webhook.ID, delivery.ID); err != nil {
+		if err := r.Inventory.API.Redeliver(ctx, r.Webhook.ID, delivery.ID); err != nil {
 			return err
 		}
 		r.Say(fmt.Sprintf("Redelivering %s %s", delivery.EventType, delivery.EventID))
@@ -162,7 +163,7 @@ func (r Recovery) await(ctx context.Context, missing []sursa.Delivery) error {
 	}
 	var stalled time.Duration
 	for pause := firstPoll; stalled < maxStall; pause = min(2*pause, lastPoll) {
-		if err := r.Client.Sleep(ctx, pause); err != nil {
+		if err := r.Inventory.API.Sleep(ctx, pause); err != nil {
 			return err
 		}
 		before := len(awaited)
@@ -188,7 +189,7 @@ func (r Recovery) await(ctx context.Context, missing []sursa.Delivery) error {
 func (r Recovery) strikeArrived(ctx context.Context, awaited map[sursa.ID]sursa.Delivery, oldest time.Time) error {
 	var failure error
 	unseen := len(awaited)
-	for page, err := range r.Client.DeliveryPages(ctx, r.Webhook.ID) {
+	for page, err := range r.Inventory.API.DeliveryPages(ctx, r.Webhook.ID) {
 		if err != nil {
 			return err
 		}
@@ -202,7 +203,7 @@ func (r Recovery) strikeArrived(ctx context.Context, awaited map[sursa.ID]sursa.
 			if statusOf(delivery) == sursa.DeliverySucceeded {
 				delete(awaited, delivery.ID)
 			} else if last.Number > lastAttempt(earlier).Number && !last.Succeeded() {
-				answer := r.Client.ScrubAbout(r.Webhook.URL, Answer(last.Outcome))
+				answer := r.Inventory.API.ScrubAbout(r.Webhook.URL, Answer(last.Outcome))
 				failure = badAnswer("for %s the receiver %s. Fix that, and recover again", delivery.EventID, answer)
 			}
 		}

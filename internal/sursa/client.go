@@ -39,31 +39,18 @@ type Config struct {
 	Transport  http.RoundTripper // the network if nil
 }
 
-// Client is safe for concurrent use. It shares what it reads among its callers, so it
-// should live no longer than one plan, apply or command.
+// Client is safe for concurrent use. It remembers no webhook: package inventory does that.
 type Client struct {
 	*transport.ServerClock
 
 	config    Config
-	startedAt time.Time
 	transport *transport.Transport
-	directory *directory
-	self      Owner // without the organisation, which feedProbe finds
-	feedProbe feedProbe
 }
 
 // New returns a client. It sends nothing.
 func New(config Config) *Client {
-	c := &Client{
-		config:    config,
-		startedAt: config.Clock.Now(),
-		transport: transport.New(transport.Config{MaxRetries: config.MaxRetries, Timeout: config.Timeout, Clock: config.Clock, Network: config.Transport}),
-		self:      Owner{Endpoint: fingerprint(config.Endpoint), Key: fingerprint(config.Endpoint + "\n" + config.APIKey)},
-		feedProbe: feedProbe{done: make(chan struct{})},
-	}
-	c.ServerClock = c.transport.Clock
-	c.directory = newDirectory(c)
-	return c
+	carrier := transport.New(transport.Config{MaxRetries: config.MaxRetries, Timeout: config.Timeout, Clock: config.Clock, Network: config.Transport})
+	return &Client{ServerClock: carrier.Clock, config: config, transport: carrier}
 }
 
 // ParseEndpoint returns a base URL without a trailing slash or /v1. Its errors never quote the text.
@@ -112,7 +99,7 @@ func ParseAPIKey(text string) (string, error) {
 // TimeOf returns a moment's time at Sursa. A span costs a request if Sursa has not answered yet.
 func (c *Client) TimeOf(ctx context.Context, moment duration.Moment) time.Time {
 	if moment.Ago > 0 && !c.IsSet() {
-		_, _ = c.organisation(ctx) // the call that follows reports any trouble
+		_, _ = c.Organisation(ctx) // the call that follows reports any trouble
 	}
 	return moment.Time(c.Now())
 }

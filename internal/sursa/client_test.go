@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -82,19 +81,11 @@ func answer(status int, body string) sandbox.Fault {
 
 var settings = sursa.Settings{URL: "https://hooks.example.com/new", Events: []string{"card.published"}, Payload: "full"}
 
-func rotating(id sursa.ID, overlapHours int64) sursa.RotationRequest {
-	before := sursa.Webhook{ID: id}
-	before.RotatedAt.Present = true
-	return sursa.RotationRequest{Before: before, OverlapHours: overlapHours}
-}
-
 func TestAConflictIsRetriedOnlyIfAnEarlierRequestMayBeRunning(t *testing.T) {
 	for key, attempts := range map[string]int{"": 1, "from an earlier run": 4} {
 		f := newFixture(t, 1)
 		f.Inject(sandbox.AnyRoute, sandbox.Always, answer(409, `{"detail":"conflict"}`))
-		request := rotating(f.ids[0], 1)
-		request.Key = key
-		_, err := f.client.RotateSecret(t.Context(), request)
+		_, err := f.client.RotateSecret(t.Context(), f.ids[0], 1, key)
 		_, isInDoubt := errors.AsType[*transport.OutcomeUnknownError](err)
 		assert.Equal(t, key != "", isInDoubt)
 		assert.Equal(t, attempts, f.total())
@@ -228,39 +219,4 @@ func TestIDsStayText(t *testing.T) {
 	made, err := f.client.CreateWebhook(t.Context(), settings)
 	require.NoError(t, err)
 	assert.EqualValues(t, "18446744073709551617", made.ID)
-}
-
-func TestTheFeedIsAskedOnceWhetherWebhooksAreAbsent(t *testing.T) {
-	f := newFixture(t, 0)
-	for _, id := range []sursa.ID{"1", "2", "3"} {
-		_, err := f.client.Webhook(t.Context(), id)
-		require.ErrorIs(t, err, sursa.ErrNotFoundForKey)
-	}
-	assert.Equal(t, 1, f.Requests()[sandbox.ListEvents])
-}
-
-func TestUpdateSendsOnlyWhatChanged(t *testing.T) {
-	f := newFixture(t, 1)
-	f.Admin("PATCH", "/v1/webhooks/"+string(f.ids[0]), `{"payload":"thin"}`)
-	changed := settings
-	changed.Description = "x"
-	for _, from := range []sursa.Settings{settings, changed} {
-		_, err := f.client.UpdateWebhook(t.Context(), f.ids[0], from, changed)
-		require.NoError(t, err)
-	}
-	assert.Equal(t, 1, f.total())
-	got := f.Webhooks()[0]
-	assert.Equal(t, "https://hooks.example.com/0 x thin", strings.Join([]string{got.URL, got.Description, got.Payload}, " "))
-}
-
-func TestRotationTimesComeFromTheWebhookIfTheReplyLacksThem(t *testing.T) {
-	f := newFixture(t, 1)
-	f.Inject(sandbox.RotateSecret, 1, sandbox.EditReply(func(reply sandbox.Object) { reply["secret_rotated_at"] = []byte("12") }))
-	rotation, err := f.client.RotateSecret(t.Context(), rotating(f.ids[0], 2))
-	require.NoError(t, err)
-	webhook, err := f.client.Webhook(t.Context(), f.ids[0])
-	require.NoError(t, err)
-	assert.Equal(t, sursa.Rotation{
-		Secret: f.Webhooks()[0].Secrets[0], RotatedAt: webhook.RotatedAt.Value, PreviousExpiresAt: webhook.RotatedAt.Value.Add(2 * time.Hour),
-	}, rotation)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"net/http"
 	"net/url"
 	"time"
 )
@@ -67,24 +68,24 @@ type DeliveryFilter struct {
 
 // Deliveries lists a webhook's deliveries, newest first. The API has no filters for them.
 func (c *Client) Deliveries(ctx context.Context, id ID, filter DeliveryFilter) (Listing[Delivery], error) {
-	status := statusFilter{wanted: filter.Status, known: DeliveryStatuses}
+	status := StatusFilter{Wanted: filter.Status, Known: DeliveryStatuses}
 	found, err := c.deliveryPager(id).collect(ctx, selection[Delivery]{
 		limit: filter.Limit,
 		keep: func(d Delivery) bool {
-			return filter.EventType.Matches(d.EventType) && !d.CreatedAt.Before(filter.CreatedSince) && status.matches(d.Status)
+			return filter.EventType.Matches(d.EventType) && !d.CreatedAt.Before(filter.CreatedSince) && status.Matches(d.Status)
 		},
 		isFinal: func(page []Delivery) bool { return ReachesBack(page, filter.CreatedSince) },
 	})
-	found.UnknownStatuses = status.unknown
+	found.UnknownStatuses = status.Unknown
 	return found, err
 }
 
 // DeliveryPages reads a webhook's deliveries, newest first, only as far as the caller ranges.
 func (c *Client) DeliveryPages(ctx context.Context, id ID) iter.Seq2[Page[Delivery], error] {
-	return c.deliveryPager(id).pages(ctx)
+	return c.deliveryPager(id).Pages(ctx)
 }
 
-func (c *Client) deliveryPager(id ID) *pager[Delivery] {
+func (c *Client) deliveryPager(id ID) *Pager[Delivery] {
 	return newPager[Delivery](c, deliveriesPath(id), "delivery-object", url.Values{})
 }
 
@@ -95,9 +96,15 @@ func ReachesBack(page []Delivery, since time.Time) bool {
 	return first.After(last) && last.Before(since)
 }
 
+// CheckLogExists asks for a webhook's delivery log, which unlike the webhook itself is a documented call.
+func (c *Client) CheckLogExists(ctx context.Context, id ID) error {
+	_, err := c.send(ctx, call{method: http.MethodGet, path: deliveriesPath(id), query: url.Values{"limit": {"1"}}})
+	return err
+}
+
 // Redeliver queues a delivery again.
 func (c *Client) Redeliver(ctx context.Context, webhook, delivery ID) error {
-	_, err := c.send(ctx, c.actOn(webhook, "/deliveries/"+delivery.escaped()+"/redeliver"))
+	_, err := c.send(ctx, post(webhook, "/deliveries/"+delivery.escaped()+"/redeliver"))
 	return err
 }
 
@@ -111,11 +118,7 @@ func (r TestResult) check() error { return require("delivered", r.Delivered.Set)
 
 // TestWebhook sends a test event and waits for the receiver's answer.
 func (c *Client) TestWebhook(ctx context.Context, id ID) (TestResult, error) {
-	test := c.actOn(id, "/test")
+	test := post(id, "/test")
 	test.assumption = "test-reply"
-	result, err := fetch[TestResult](ctx, c, test)
-	if result.Error != nil {
-		*result.Error = c.ScrubAbout(c.directory.urlOf(id), *result.Error)
-	}
-	return result, err
+	return fetch[TestResult](ctx, c, test)
 }

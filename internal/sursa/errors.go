@@ -66,7 +66,8 @@ func (c *Client) checkReply(call call, reply transport.Reply) error {
 	return e
 }
 
-func hasStatus(err error, statuses ...int) bool {
+// HasStatus tells whether an error is a reply with one of the statuses.
+func HasStatus(err error, statuses ...int) bool {
 	reply, ok := errors.AsType[*APIError](err)
 	return ok && slices.Contains(statuses, reply.Status)
 }
@@ -77,12 +78,12 @@ func IsFromAPI(err error) bool {
 	return ok && reply.isJSON
 }
 
-// IsNotFound tells whether the API itself answered 404. That is too little to forget a webhook by: see [ErrDeleted].
-func IsNotFound(err error) bool { return IsFromAPI(err) && hasStatus(err, http.StatusNotFound) }
+// IsNotFound tells whether the API itself answered 404. That alone is too little to forget a webhook by.
+func IsNotFound(err error) bool { return IsFromAPI(err) && HasStatus(err, http.StatusNotFound) }
 
 // IsUnauthorized tells whether the key was refused.
 func IsUnauthorized(err error) bool {
-	return hasStatus(err, http.StatusUnauthorized, http.StatusForbidden)
+	return HasStatus(err, http.StatusUnauthorized, http.StatusForbidden)
 }
 
 // IsFinalResponse tells whether Sursa ran a request and this is its result, which its key will only replay.
@@ -90,7 +91,7 @@ func IsFinalResponse(err error) bool {
 	if _, misfit := errors.AsType[*ShapeError](err); misfit {
 		return true
 	}
-	return IsFromAPI(err) && hasStatus(err, http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusInternalServerError)
+	return IsFromAPI(err) && HasStatus(err, http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusInternalServerError)
 }
 
 // ShapeError is a 2xx reply that breaks an assumption about the API.

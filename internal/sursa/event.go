@@ -114,10 +114,30 @@ func (e *RawEvent) UnmarshalJSON(data []byte) error {
 // FeedPages reads the feed, newest first, only as far as the caller ranges. The filter only
 // narrows what Sursa sends, so the pages may hold events that do not match it.
 func (c *Client) FeedPages(ctx context.Context, filter EventFilter) iter.Seq2[Page[RawEvent], error] {
-	return newPager[RawEvent](c, eventsPath, "", filter.query()).pages(ctx)
+	return newPager[RawEvent](c, eventsPath, "", filter.query()).Pages(ctx)
 }
 
 // Event reads one event.
 func (c *Client) Event(ctx context.Context, id ID) (Event, error) {
 	return fetch[Event](ctx, c, call{method: http.MethodGet, path: eventsPath + "/" + id.escaped()})
 }
+
+// Organisation returns the org_id of the newest event, or "" if the feed is empty. No other call says whose key this is.
+func (c *Client) Organisation(ctx context.Context) (ID, error) {
+	feed := newPager[eventOrigin](c, eventsPath, "", url.Values{})
+	feed.size = 1
+	newest, err := feed.Next(ctx)
+	if len(newest) == 0 {
+		return "", err
+	}
+	return newest[0].OrgID, nil
+}
+
+// eventOrigin asks no more of an event than it must, so that an odd one cannot hide the organisation.
+type eventOrigin struct {
+	ID    ID `json:"id"`
+	OrgID ID `json:"org_id"`
+}
+
+func (e eventOrigin) rowID() ID    { return e.ID }
+func (e eventOrigin) check() error { return require("id", e.ID != "") }

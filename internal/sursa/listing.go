@@ -21,10 +21,10 @@ type selection[T row] struct {
 	isFinal func(page []T) bool // optional: no later page can match
 }
 
-func (p *pager[T]) collect(ctx context.Context, want selection[T]) (Listing[T], error) {
+func (p *Pager[T]) collect(ctx context.Context, want selection[T]) (Listing[T], error) {
 	found := Listing[T]{Rows: []T{}}
 	isFull := func() bool { return want.limit > 0 && len(found.Rows) == want.limit }
-	for page, err := range p.pages(ctx) {
+	for page, err := range p.Pages(ctx) {
 		if err != nil {
 			return Listing[T]{}, err
 		}
@@ -53,20 +53,21 @@ func (p *pager[T]) collect(ctx context.Context, want selection[T]) (Listing[T], 
 	return found, nil
 }
 
-// statusFilter selects by status, and notes the names that it does not know.
-type statusFilter struct {
-	wanted  string // empty selects all
-	known   []string
-	unknown []string
+// StatusFilter selects by status, and notes the names that it does not know.
+type StatusFilter struct {
+	Wanted  string // empty selects all
+	Known   []string
+	Unknown []string
 }
 
-func (f *statusFilter) matches(status string) bool {
-	if f.wanted == "" {
+// Matches tells whether a status is the wanted one.
+func (f *StatusFilter) Matches(status string) bool {
+	if f.Wanted == "" {
 		return true
 	}
 	status = strings.ToLower(status)
-	if !slices.Contains(f.known, status) && !slices.Contains(f.unknown, status) {
-		f.unknown = append(f.unknown, status)
+	if !slices.Contains(f.Known, status) && !slices.Contains(f.Unknown, status) {
+		f.Unknown = append(f.Unknown, status)
 	}
-	return status == f.wanted
+	return status == f.Wanted
 }

@@ -43,10 +43,8 @@ func (p page) check() error {
 	return errors.Join(require("data", p.Data != nil), require("next_cursor", p.NextCursor.Present))
 }
 
-func pageQuery(size int) url.Values { return url.Values{"limit": {strconv.Itoa(size)}} }
-
-// pager reads a list one page at a time.
-type pager[T row] struct {
+// Pager reads a list one page at a time.
+type Pager[T row] struct {
 	client        *Client
 	call          call
 	rowAssumption string
@@ -56,8 +54,8 @@ type pager[T row] struct {
 	done          bool
 }
 
-func newPager[T row](c *Client, path, rowAssumption string, filters url.Values) *pager[T] {
-	return &pager[T]{
+func newPager[T row](c *Client, path, rowAssumption string, filters url.Values) *Pager[T] {
+	return &Pager[T]{
 		client:        c,
 		call:          call{method: http.MethodGet, path: path, query: filters, assumption: pagingAssumption},
 		rowAssumption: rowAssumption,
@@ -67,10 +65,17 @@ func newPager[T row](c *Client, path, rowAssumption string, filters url.Values) 
 	}
 }
 
-func (p *pager[T]) hasStarted() bool { return len(p.cursors) > 0 }
+// HasStarted tells whether a page has been read.
+func (p *Pager[T]) HasStarted() bool { return len(p.cursors) > 0 }
 
-// next returns the next rows that no earlier page had. It returns none only at the list's end.
-func (p *pager[T]) next(ctx context.Context) ([]T, error) {
+// IsDone tells whether the last page has been read.
+func (p *Pager[T]) IsDone() bool { return p.done }
+
+// RowsRead counts the rows so far.
+func (p *Pager[T]) RowsRead() int { return len(p.seen) }
+
+// Next returns the next rows that no earlier page had. It returns none only at the list's end.
+func (p *Pager[T]) Next(ctx context.Context) ([]T, error) {
 	for range maxEmptyPages {
 		got, err := p.fetchFitting(ctx)
 		if err != nil {
@@ -96,7 +101,7 @@ func (p *pager[T]) next(ctx context.Context) ([]T, error) {
 }
 
 // fetchFitting asks for fewer rows until a page fits in memory.
-func (p *pager[T]) fetchFitting(ctx context.Context) (page, error) {
+func (p *Pager[T]) fetchFitting(ctx context.Context) (page, error) {
 	for {
 		p.call.query.Set("limit", strconv.Itoa(p.size))
 		got, err := fetch[page](ctx, p.client, p.call)
@@ -107,7 +112,7 @@ func (p *pager[T]) fetchFitting(ctx context.Context) (page, error) {
 	}
 }
 
-func (p *pager[T]) newRows(got page) ([]T, error) {
+func (p *Pager[T]) newRows(got page) ([]T, error) {
 	rowCall := p.call
 	rowCall.assumption = p.rowAssumption
 	rows := make([]T, 0, len(got.Data))
@@ -130,11 +135,11 @@ type Page[T any] struct {
 	IsLast bool
 }
 
-// pages reads only as far as the caller ranges. An error ends it.
-func (p *pager[T]) pages(ctx context.Context) iter.Seq2[Page[T], error] {
+// Pages reads only as far as the caller ranges. An error ends it.
+func (p *Pager[T]) Pages(ctx context.Context) iter.Seq2[Page[T], error] {
 	return func(yield func(Page[T], error) bool) {
 		for !p.done {
-			rows, err := p.next(ctx)
+			rows, err := p.Next(ctx)
 			if err != nil {
 				yield(Page[T]{}, err)
 				return

@@ -83,3 +83,9 @@ func CanonicalURL(text string) string {
 		return strings.ReplaceAll(url.QueryEscape(plain), "+", "%20")
 	})
 }
+
+// LooksLikeURL is generous, since a mistyped URL may hold a token, and errors quote ids.
+func LooksLikeURL(text string) bool {
+	hasHostAndPath := strings.Contains(text, "/") && strings.Contains(text, ".")
+	return hasHostAndPath || strings.ContainsAny(text, "@?") || strings.Contains(text, "://")
+}

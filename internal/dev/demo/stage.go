@@ -188,7 +188,6 @@ func (s *stage) expectStored(ctx context.Context, id string) error {
 	return nil
 }
 
-// newClient is called for each step, since a client remembers its own writes.
 func (s *stage) newClient() *sursa.Client {
 	return sursa.New(sursa.Config{Endpoint: s.endpoint, APIKey: apiKey, Timeout: time.Minute, Clock: transport.SystemClock{}})
 }

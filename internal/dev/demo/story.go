@@ -121,9 +121,9 @@ func destroy(ctx context.Context, s *stage) error {
 	if err := s.terraform(ctx, "4 destroyed", "destroy", "-auto-approve"); err != nil {
 		return err
 	}
-	left, err := s.newClient().Webhooks(ctx, sursa.WebhookFilter{})
-	if len(left.Rows) > 0 {
-		return fmt.Errorf("%d webhooks are left", len(left.Rows))
+	left, err := s.newClient().Webhooks(ctx)
+	if len(left) > 0 {
+		return fmt.Errorf("%d webhooks are left", len(left))
 	}
 	return err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/lists"
@@ -32,7 +33,7 @@ type webhookAction struct {
 }
 
 type invocation struct {
-	client   *sursa.Client
+	inv      *inventory.Inventory
 	webhook  sursa.ID
 	config   tfsdk.Config
 	diags    *diag.Diagnostics
@@ -56,7 +57,7 @@ func (a *webhookAction) Invoke(ctx context.Context, req action.InvokeRequest, re
 	diags := &resp.Diagnostics
 	diags.Append(req.Config.GetAttribute(ctx, path.Root("webhook_id"), &given)...)
 	call := invocation{
-		client: a.Provider.Client(diags), webhook: argument.ID.Read("webhook_id", given, diags), config: req.Config, diags: diags,
+		inv: a.Provider.Inventory(diags), webhook: argument.ID.Read("webhook_id", given, diags), config: req.Config, diags: diags,
 		progress: func(message string) { resp.SendProgress(action.InvokeProgressEvent{Message: message}) },
 	}
 	if !diags.HasError() {
@@ -73,7 +74,7 @@ func NewTest() action.Action {
 }
 
 func sendTest(ctx context.Context, call invocation) {
-	answer, err := recovery.Test(ctx, call.client, call.webhook)
+	answer, err := recovery.Test(ctx, call.inv, call.webhook)
 	if err != nil {
 		call.diags.Append(diagnostic.LookupFailure("The test event of webhook "+string(call.webhook)+" was not delivered", err, "webhook_id"))
 		return
@@ -90,7 +91,7 @@ func NewResume() action.Action {
 }
 
 func resume(ctx context.Context, call invocation) {
-	resumed, err := call.client.ResumeIfPaused(ctx, call.webhook)
+	resumed, err := call.inv.ResumeIfPaused(ctx, call.webhook)
 	switch {
 	case err != nil:
 		call.diags.Append(diagnostic.LookupFailure("Could not resume webhook "+string(call.webhook), err, "webhook_id"))
@@ -126,7 +127,7 @@ func redeliver(ctx context.Context, call invocation) {
 	}
 	for i, id := range ids {
 		which := fmt.Sprintf("delivery %s (%d of %d) of webhook %s", id, i+1, len(ids), call.webhook)
-		if err := call.client.Redeliver(ctx, call.webhook, id); err != nil {
+		if err := call.inv.API.Redeliver(ctx, call.webhook, id); err != nil {
 			call.diags.Append(diagnostic.LookupFailure("Stopped at "+which, err, "delivery_ids"))
 			return
 		}

@@ -86,12 +86,12 @@ func (d *deliveriesDataSource) Read(ctx context.Context, req datasource.ReadRequ
 		Status: deliveryStatus.Read("status", given.Status, diags), EventType: argument.TypePattern.Read("event_type", given.EventType, diags),
 		Limit: given.limit(),
 	}
-	client := d.Provider.Client(diags)
+	inv := d.Provider.Inventory(diags)
 	if diags.HasError() {
 		return
 	}
-	filter.CreatedSince = given.since(ctx, client)
-	found, err := client.Deliveries(ctx, id, filter)
+	filter.CreatedSince = given.since(ctx, inv.API)
+	found, err := inv.API.Deliveries(ctx, id, filter)
 	if err != nil {
 		diags.Append(diagnostic.LookupFailure("Could not read the deliveries of webhook "+string(id), withNarrowing(err), "webhook_id"))
 		return

@@ -69,17 +69,17 @@ func (d *eventsDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 	diags := &resp.Diagnostics
 	diags.Append(req.Config.Get(ctx, &given)...)
 	filter := sursa.EventFilter{Type: argument.TypePattern.Read("type", given.Type, diags), Limit: given.limit()}
-	client := d.Provider.Client(diags)
+	inv := d.Provider.Inventory(diags)
 	if diags.HasError() {
 		return
 	}
-	filter.CreatedSince = given.since(ctx, client)
-	found, err := client.Events(ctx, filter)
+	filter.CreatedSince = given.since(ctx, inv.API)
+	found, err := inv.API.Events(ctx, filter)
 	if err != nil {
 		diags.Append(diagnostic.Failure("Could not read the event feed", withNarrowing(err), "type", "created_since"))
 		return
 	}
-	if gap := recovery.BeyondFeed(filter.CreatedSince, client.Now()); gap != "" && !found.Truncated {
+	if gap := recovery.BeyondFeed(filter.CreatedSince, inv.API.Now()); gap != "" && !found.Truncated {
 		diags.AddAttributeWarning(path.Root("created_since"), "created_since is older than the feed", gap+" Set it to 30d or less.")
 	}
 	setResults(req, resp, row{"events": eventRows(found.Rows), "truncated": boolean(found.Truncated)})
@@ -105,11 +105,11 @@ func (d *eventDataSource) Read(ctx context.Context, req datasource.ReadRequest, 
 	diags := &resp.Diagnostics
 	diags.Append(req.Config.GetAttribute(ctx, path.Root("id"), &given)...)
 	id := argument.ID.Read("id", given, diags)
-	client := d.Provider.Client(diags)
+	inv := d.Provider.Inventory(diags)
 	if diags.HasError() {
 		return
 	}
-	found, err := client.Event(ctx, id)
+	found, err := inv.API.Event(ctx, id)
 	if err != nil {
 		diags.Append(diagnostic.LookupFailure("Could not find event "+string(id)+" in the feed of the last 30 days", err, "id"))
 		return

@@ -86,16 +86,16 @@ func (d *healthDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 	diags := &resp.Diagnostics
 	diags.Append(req.Config.Get(ctx, &given)...)
 	since := cmp.Or(argument.Moment.Read("created_since", given.CreatedSince, diags), duration.Moment{Ago: recovery.HealthWindow})
-	client := d.Provider.Client(diags)
+	inv := d.Provider.Inventory(diags)
 	if diags.HasError() {
 		return
 	}
 	var all []recovery.Health
 	var err error
 	if given.WebhookIDs.IsNull() {
-		all, err = recovery.CheckAll(ctx, client, since, func(int) {})
+		all, err = recovery.CheckAll(ctx, inv, since, func(int) {})
 	} else {
-		all, err = recovery.Check(ctx, client, argument.KnownStrings(given.WebhookIDs.Elements()), since)
+		all, err = recovery.Check(ctx, inv, argument.KnownStrings(given.WebhookIDs.Elements()), since)
 	}
 	if err != nil {
 		diags.Append(diagnostic.Failure("Could not check the health of webhooks", err))

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
@@ -40,12 +41,12 @@ func recoverWebhook(ctx context.Context, call invocation) {
 	if call.diags.HasError() {
 		return
 	}
-	webhook, err := call.client.Webhook(ctx, call.webhook)
+	webhook, err := call.inv.Fresh(ctx, inventory.JustWritten(call.webhook), inventory.AnyVersion)
 	if err == nil {
 		count := func(arrived, total int) {
 			call.progress(fmt.Sprintf("%d of %d deliveries have arrived so far", arrived, total))
 		}
-		err = recovery.Recovery{Client: call.client, Webhook: webhook, Since: since, Say: call.progress, Count: count}.Run(ctx)
+		err = recovery.Recovery{Inventory: call.inv, Webhook: webhook, Since: since, Say: call.progress, Count: count}.Run(ctx)
 	}
 	if err != nil {
 		call.diags.Append(diagnostic.LookupFailure("Could not recover webhook "+string(call.webhook), err, "webhook_id"))

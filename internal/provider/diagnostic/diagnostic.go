@@ -10,11 +10,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
-// Failure turns an error from the client into a diagnostic that says what to do next.
+// Failure turns an error from the inventory into a diagnostic that says what to do next.
 // If Sursa blames one of the given attributes, the diagnostic points at it.
 func Failure(summary string, err error, attributes ...string) diag.Diagnostic {
 	detail := Sentence(err.Error())
@@ -29,7 +30,7 @@ func Failure(summary string, err error, attributes ...string) diag.Diagnostic {
 
 // LookupFailure is [Failure] for a call about something that the user named in an argument.
 func LookupFailure(summary string, err error, name string) diag.Diagnostic {
-	if !sursa.IsNotFound(err) && !errors.Is(err, sursa.ErrNotFoundForKey) {
+	if !sursa.IsNotFound(err) && !errors.Is(err, inventory.ErrNotFoundForKey) {
 		return Failure(summary, err)
 	}
 	return diag.NewAttributeErrorDiagnostic(path.Root(name), summary,
@@ -43,13 +44,13 @@ func adviceFor(err error) string {
 	switch {
 	case isMisfit:
 		return `If the endpoint is right, please report this. The guide "Documented and assumed API" explains the assumption.`
-	case errors.Is(err, sursa.ErrOtherOwner), errors.Is(err, sursa.ErrOtherWebhook):
+	case errors.Is(err, inventory.ErrOtherOwner), errors.Is(err, inventory.ErrOtherWebhook):
 		return "Most likely the API key or the endpoint belongs to another organisation, or to a restarted sandbox, so nothing was changed. " +
 			"Check api_key and endpoint, or SURSA_API_KEY and SURSA_ENDPOINT. " + ifReallyDeleted
-	case errors.Is(err, sursa.ErrNoOwner):
+	case errors.Is(err, inventory.ErrNoOwner):
 		return "The API key or the endpoint may belong to another organisation, so nothing was changed. " +
 			"State learns the organisation when a refresh that finds the webhook is saved. " + ifReallyDeleted
-	case errors.Is(err, sursa.ErrDeleted):
+	case errors.Is(err, inventory.ErrDeleted):
 		return "It was deleted since the plan. Plan and apply again."
 	}
 	if reply, isReply := errors.AsType[*sursa.APIError](err); isReply {

@@ -10,12 +10,12 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
-	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
 // SavedWebhook says whose webhook a resource refers to, and when it was last written.
-const SavedWebhook Key[sursa.SavedWebhook] = "claim"
+const SavedWebhook Key[inventory.SavedWebhook] = "claim"
 
 // State is a resource's private state.
 type State interface {

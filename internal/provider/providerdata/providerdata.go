@@ -9,51 +9,50 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
-	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 )
 
 // Data lasts for one plan or apply.
 type Data struct {
-	client    *sursa.Client // nil without an API key, or while the configuration is unknown
+	inv       *inventory.Inventory // nil without an API key, or while the configuration is unknown
 	isUnknown bool
 
-	Guard DuplicateGuard
-	Plan  PlanLedger
+	Plan PlanLedger
 }
 
-// New returns the data for a known configuration. The client is nil without an API key.
-func New(client *sursa.Client) *Data { return &Data{client: client} }
+// New returns the data for a known configuration. The inventory is nil without an API key.
+func New(inv *inventory.Inventory) *Data { return &Data{inv: inv} }
 
 // Unknown returns the data for a configuration that is known only after apply.
 func Unknown() *Data { return &Data{isUnknown: true} }
 
-// OptionalClient returns the client, or nil if there is none.
-func (d *Data) OptionalClient() *sursa.Client { return d.client }
+// OptionalInventory returns the inventory, or nil if there is none.
+func (d *Data) OptionalInventory() *inventory.Inventory { return d.inv }
 
-// Client returns the client, or nil after adding an error that says what is missing.
-func (d *Data) Client(diags *diag.Diagnostics) *sursa.Client {
+// Inventory returns the inventory, or nil after adding an error that says what is missing.
+func (d *Data) Inventory(diags *diag.Diagnostics) *inventory.Inventory {
 	if d.isUnknown {
 		diags.AddError("The Sursa provider's configuration is not known yet",
 			"Its endpoint or api_key depends on a value that is known only after apply, so Sursa cannot be asked now. "+
 				"Apply what it depends on first, for example with -target.")
-	} else if d.client == nil {
+	} else if d.inv == nil {
 		diags.AddError("Missing Sursa API key",
 			"Set the SURSA_API_KEY environment variable, or api_key in the provider block. "+
 				"The key needs the admin role and the webhooks:manage scope.")
 	}
-	return d.client
+	return d.inv
 }
 
-// RefreshClient is like Client, but an unknown configuration only warns, so that the plan
+// RefreshInventory is like Inventory, but an unknown configuration only warns, so that the plan
 // which makes it known can go ahead on the state as it is.
-func (d *Data) RefreshClient(diags *diag.Diagnostics) *sursa.Client {
+func (d *Data) RefreshInventory(diags *diag.Diagnostics) *inventory.Inventory {
 	if d.isUnknown {
 		diags.AddWarning("Sursa resources were not refreshed",
 			"The provider's endpoint or api_key is known only after apply, so this plan does not show changes made outside Terraform. "+
 				"Plan again after applying it.")
 		return nil
 	}
-	return d.Client(diags)
+	return d.Inventory(diags)
 }
 
 // from takes the framework's provider data, which is nil until the provider is configured.

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
@@ -56,11 +57,11 @@ func (r *revocationResource) Create(ctx context.Context, req resource.CreateRequ
 	}
 	diags := &resp.Diagnostics
 	diags.Append(req.Plan.Get(ctx, &plan)...)
-	client := r.Provider.Client(diags)
+	inv := r.Provider.Inventory(diags)
 	if diags.HasError() {
 		return
 	}
-	revoke(ctx, client, argument.ID.Value(plan.WebhookID), argument.Time.Value(plan.RotatedAt), diags)
+	revoke(ctx, inv, argument.ID.Value(plan.WebhookID), argument.Time.Value(plan.RotatedAt), diags)
 	if !diags.HasError() {
 		resp.State.Raw = req.Plan.Raw
 	}
@@ -78,8 +79,8 @@ func (*revocationResource) Delete(context.Context, resource.DeleteRequest, *reso
 
 // revoke ends the overlap that the rotation at the given time opened. After a later
 // rotation the previous secret is the one that receivers hold, so it refuses.
-func revoke(ctx context.Context, client *sursa.Client, id sursa.ID, rotatedAt time.Time, diags *diag.Diagnostics) {
-	live, err := client.RecentWebhook(ctx, id)
+func revoke(ctx context.Context, inv *inventory.Inventory, id sursa.ID, rotatedAt time.Time, diags *diag.Diagnostics) {
+	live, err := inv.Fresh(ctx, inventory.JustWritten(id), inventory.AnyVersion)
 	if err == nil && live.RotatedAfter(rotatedAt) {
 		diags.AddError(revocationSummary(id), fmt.Sprintf(
 			"Sursa reports a later rotation, at %s. Revoking now could end the secret that the receivers hold, so nothing was revoked.\n\n"+
@@ -87,7 +88,7 @@ func revoke(ctx context.Context, client *sursa.Client, id sursa.ID, rotatedAt ti
 		return
 	}
 	if err == nil {
-		err = client.RevokePreviousSecret(ctx, id)
+		err = inv.Revoke(ctx, id)
 	}
 	if err != nil {
 		diags.Append(revocationFailure(id, err))

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
@@ -38,7 +39,7 @@ func existingSecretIn(ctx context.Context, config tfsdk.Config, diags *diag.Diag
 
 func (r *rotationResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	diags := &resp.Diagnostics
-	apply := &rotationApply{diags: diags, client: r.Provider.Client(diags)}
+	apply := &rotationApply{diags: diags, inv: r.Provider.Inventory(diags)}
 	diags.Append(req.Plan.Get(ctx, &apply.plan)...)
 	if diags.HasError() {
 		return
@@ -53,7 +54,7 @@ func (r *rotationResource) Create(ctx context.Context, req resource.CreateReques
 func (r *rotationResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	var saved rotationModel
 	diags := &resp.Diagnostics
-	apply := &rotationApply{diags: diags, client: r.Provider.Client(diags), existingSecret: existingSecretIn(ctx, req.Config, diags)}
+	apply := &rotationApply{diags: diags, inv: r.Provider.Inventory(diags), existingSecret: existingSecretIn(ctx, req.Config, diags)}
 	diags.Append(req.Plan.Get(ctx, &apply.plan)...)
 	diags.Append(req.State.Get(ctx, &saved)...)
 	diags.Append(resp.Identity.Set(ctx, saved.identity())...)
@@ -79,11 +80,11 @@ func (r *rotationResource) Delete(ctx context.Context, req resource.DeleteReques
 	diags := &resp.Diagnostics
 	diags.Append(req.State.Get(ctx, &saved)...)
 	claim := saved.claim(ctx, req.Private, diags)
-	client := r.Provider.Client(diags)
+	inv := r.Provider.Inventory(diags)
 	if diags.HasError() {
 		return
 	}
-	if err := client.ConfirmOwner(ctx, claim); err != nil && !errors.Is(err, sursa.ErrDeleted) {
+	if err := inv.ConfirmOwner(ctx, claim); err != nil && !errors.Is(err, inventory.ErrDeleted) {
 		diags.Append(diagnostic.Failure("Could not give up the secret of webhook "+string(claim.ID), err))
 	}
 }
@@ -91,12 +92,12 @@ func (r *rotationResource) Delete(ctx context.Context, req resource.DeleteReques
 func (r *rotationResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	diags := &resp.Diagnostics
 	wanted := argument.ImportID(ctx, req, "webhook_id", diags)
-	client := r.Provider.Client(diags)
+	inv := r.Provider.Inventory(diags)
 	if diags.HasError() {
 		return
 	}
-	client.StartIdentifying(ctx)
-	live, err := client.Find(ctx, wanted)
+	inv.StartIdentifying(ctx)
+	live, err := inv.Find(ctx, wanted)
 	if err != nil {
 		diags.Append(diagnostic.Failure("Could not import the rotation", err))
 		return
@@ -106,7 +107,7 @@ func (r *rotationResource) ImportState(ctx context.Context, req resource.ImportS
 		Triggers:      types.MapNull(types.StringType),
 		OverlapHours:  types.Float64Value(sursa.DefaultOverlapHours),
 		AgeRecipients: types.SetNull(types.StringType),
-		outputs:       outputs{}.showing(rotation.Import(newReport(live, client.Now()))),
+		outputs:       outputs{}.showing(rotation.Import(newReport(live, inv.API.Now()))),
 	}
 	diags.Append(resp.State.Set(ctx, imported)...)
 	diags.Append(resp.Identity.Set(ctx, imported.identity())...)

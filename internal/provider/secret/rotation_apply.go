@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
 	"github.com/sursa/terraform-provider-sursa/internal/rotation"
@@ -18,14 +19,14 @@ import (
 
 // rotationApply is one create or update of a rotation resource. For a create, what was saved is zero.
 type rotationApply struct {
-	client *sursa.Client
-	diags  *diag.Diagnostics
+	inv   *inventory.Inventory
+	diags *diag.Diagnostics
 
 	plan           rotationModel // gets the new outputs
 	existingSecret types.String
 	saved          outputs
 	state          rotation.State
-	claim          sursa.SavedWebhook
+	claim          inventory.SavedWebhook
 
 	config rotation.Config
 	live   sursa.Webhook
@@ -55,10 +56,10 @@ func (a *rotationApply) run(ctx context.Context) {
 	case rotation.Rotate, rotation.FetchLost:
 		a.rotate(ctx, seal)
 	case rotation.Revoke:
-		if err := a.client.RevokePreviousSecret(ctx, id); err != nil {
+		if err := a.inv.Revoke(ctx, id); err != nil {
 			a.diags.Append(revocationFailure(id, err))
 		}
-		a.claim.WrittenAt = a.client.Now()
+		a.claim.WrittenAt = a.inv.API.Now()
 		fallthrough
 	default:
 		a.state = a.state.Kept(a.config, decision.Step)
@@ -69,22 +70,22 @@ func (a *rotationApply) run(ctx context.Context) {
 // readWebhook reads afresh, since the shared list may be minutes old by now.
 func (a *rotationApply) readWebhook(ctx context.Context) (err error) {
 	if a.state.Describes(a.config) {
-		a.live, err = a.client.ClaimedWebhook(ctx, a.claim)
-		a.report = newReport(a.live, a.client.Now())
+		a.live, err = a.inv.Fresh(ctx, a.claim, inventory.AnyVersion)
+		a.report = newReport(a.live, a.inv.API.Now())
 		return err
 	}
-	a.client.StartIdentifying(ctx)
+	a.inv.StartIdentifying(ctx)
 	var isNew bool
-	a.live, isNew = a.client.Created(a.plan.webhookID())
+	a.live, isNew = a.inv.Created(a.plan.webhookID())
 	if !isNew {
-		a.live, err = a.client.RecentWebhook(ctx, a.plan.webhookID())
+		a.live, err = a.inv.Fresh(ctx, inventory.JustWritten(a.plan.webhookID()), inventory.AnyVersion)
 	}
 	if err != nil {
 		return err
 	}
-	a.report = newReport(a.live, a.client.Now())
+	a.report = newReport(a.live, a.inv.API.Now())
 	a.report.IsNew = isNew
-	a.claim = sursa.SavedWebhook{CreatedAt: a.live.CreatedAt, Owner: a.client.Owner(ctx)}
+	a.claim = inventory.SavedWebhook{CreatedAt: a.live.CreatedAt, Owner: a.inv.Owner(ctx)}
 	return nil
 }
 
@@ -111,7 +112,7 @@ func (a *rotationApply) save(ctx context.Context, state *tfsdk.State, identity *
 }
 
 // saveFailure keeps the key for the next apply, and has the next refresh wait for reads to show what it did.
-func (a *rotationApply) saveFailure(ctx context.Context, notes private.State, savedClaim sursa.SavedWebhook) {
+func (a *rotationApply) saveFailure(ctx context.Context, notes private.State, savedClaim inventory.SavedWebhook) {
 	failedAttempt.Set(ctx, notes, a.state.Failed, a.diags)
 	if gaveUpAt := a.state.Failed.GaveUpAt; gaveUpAt.After(savedClaim.WrittenAt) {
 		savedClaim.WrittenAt = gaveUpAt

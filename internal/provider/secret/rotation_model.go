@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
@@ -106,7 +107,7 @@ func saveNotes(ctx context.Context, notes private.State, state rotation.State, d
 }
 
 // claim completes the claim from private state with what the attributes hold.
-func (m rotationModel) claim(ctx context.Context, notes private.State, diags *diag.Diagnostics) sursa.SavedWebhook {
+func (m rotationModel) claim(ctx context.Context, notes private.State, diags *diag.Diagnostics) inventory.SavedWebhook {
 	claim := private.SavedWebhook.Get(ctx, notes, diags)
 	claim.ID = m.webhookID()
 	if claim.WrittenAt.IsZero() {

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/rotation"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
@@ -65,15 +66,15 @@ func (r *rotationResource) reportForFirstRotation(ctx context.Context, config ro
 	if config.WebhookID.Unknown {
 		return rotation.Report{IsNew: r.Provider.Plan.CreatesWebhook()}
 	}
-	client, id := r.Provider.OptionalClient(), sursa.ID(config.WebhookID.Value)
-	if client == nil {
+	inv, id := r.Provider.OptionalInventory(), sursa.ID(config.WebhookID.Value)
+	if inv == nil {
 		return rotation.Report{}
 	}
 	// Apply plans again, and by then a new webhook has its id.
-	if _, isNew := client.Created(id); isNew {
+	if _, isNew := inv.Created(id); isNew {
 		return rotation.Report{IsNew: true}
 	}
-	live, err := client.SharedWebhook(ctx, id)
+	live, err := inv.Cached(ctx, inventory.JustWritten(id), inventory.AnyVersion)
 	if err != nil {
 		return rotation.Report{}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/rotation"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
@@ -23,7 +24,7 @@ func (a *rotationApply) rotate(ctx context.Context, seal sealer) {
 		before.RotatedAt.Value = a.state.LatestKnown() // the read may lag behind it
 	}
 	if !a.report.IsNew {
-		if err := a.client.Sleep(ctx, rotation.Pause(before.SecretSince(), a.client.Earliest())); err != nil {
+		if err := a.inv.API.Sleep(ctx, rotation.Pause(before.SecretSince(), a.inv.API.Earliest())); err != nil {
 			a.diags.Append(rotationFailure(before.ID, err))
 			return
 		}
@@ -32,8 +33,8 @@ func (a *rotationApply) rotate(ctx context.Context, seal sealer) {
 	randomKey, planned := uuid.NewString(), a.state
 	hasFailed := false
 	for _, key := range rotation.Keys(a.config, planned, a.saved.storedSecret(), randomKey) {
-		request := sursa.RotationRequest{Before: before, OverlapHours: a.config.OverlapHours.Value, Key: key}
-		got, err := a.client.RotateSecret(ctx, request)
+		request := inventory.RotationRequest{Before: before, OverlapHours: a.config.OverlapHours.Value, Key: key}
+		got, err := a.inv.RotateAndDate(ctx, request)
 		if err == nil {
 			next, isCurrent := planned.Accept(a.config, a.report, rotation.Issued{
 				Key: key, KeyIsNew: key == randomKey,
@@ -50,7 +51,7 @@ func (a *rotationApply) rotate(ctx context.Context, seal sealer) {
 			err = &transport.OutcomeUnknownError{Cause: got.ReadErr, EffectBy: got.RotatedAt}
 		}
 
-		gaveUpAt, isLast := a.client.Now(), key == randomKey || !a.keyOnlyReplaysError(planned, key, err)
+		gaveUpAt, isLast := a.inv.API.Now(), key == randomKey || !a.keyOnlyReplaysError(planned, key, err)
 		effect := unknownEffect
 		if hasFailed || !isLast {
 			effect = a.effectOf(ctx, planned, before, err)
@@ -106,7 +107,7 @@ func (a *rotationApply) effectOf(ctx context.Context, planned rotation.State, be
 		}
 		return unknownEffect
 	}
-	times, readErr := a.client.ReadNewRotation(ctx, before)
+	times, readErr := a.inv.ReadNewRotation(ctx, before)
 	switch {
 	case readErr != nil:
 		return unknownEffect
@@ -119,14 +120,14 @@ func (a *rotationApply) effectOf(ctx context.Context, planned rotation.State, be
 func (a *rotationApply) finishRotation(ctx context.Context, secret string, seal sealer, next rotation.State) {
 	// A collected secret has the overlap that its own apply asked for.
 	if a.config.OverlapHours.Value == 0 && !next.OverlapEnd.IsZero() && next.Status != rotation.Superseded {
-		if err := a.client.RevokePreviousSecret(ctx, a.live.ID); err != nil {
+		if err := a.inv.Revoke(ctx, a.live.ID); err != nil {
 			a.diags.Append(revocationFailure(a.live.ID, err)) // the next apply collects the secret again
 			return
 		}
 		next.OverlapEnd, next.HasPrevious = time.Time{}, false
 	}
 	a.state = next
-	a.claim.WrittenAt = a.client.Now()
+	a.claim.WrittenAt = a.inv.API.Now()
 	a.plan.outputs = a.saved.holding(secret, seal, next)
 	if next.Status == rotation.Superseded {
 		a.diags.AddWarning("A new secret may be superseded already", fmt.Sprintf(

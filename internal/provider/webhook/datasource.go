@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
@@ -14,7 +15,6 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
-	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
 func reportedAttributes() map[string]schema.Attribute {
@@ -61,17 +61,11 @@ func (d *dataSource) Read(ctx context.Context, req datasource.ReadRequest, resp 
 	var given reportedModel
 	diags := &resp.Diagnostics
 	diags.Append(req.Config.Get(ctx, &given)...)
-	client := d.Provider.Client(diags)
+	inv := d.Provider.Inventory(diags)
 	if diags.HasError() {
 		return
 	}
-	var webhook sursa.Webhook
-	var err error
-	if given.ID.IsNull() {
-		webhook, err = client.FindByURL(ctx, given.URL.ValueString())
-	} else {
-		webhook, err = client.FindByID(ctx, given.ID.ValueString())
-	}
+	webhook, err := inv.Find(ctx, cmp.Or(given.ID.ValueString(), given.URL.ValueString()))
 	if err != nil {
 		diags.Append(diagnostic.Failure("Could not read the webhook", err))
 		return

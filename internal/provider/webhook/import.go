@@ -12,12 +12,12 @@ import (
 func (r *webhookResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	diags := &resp.Diagnostics
 	wanted := argument.ImportID(ctx, req, "id", diags)
-	client := r.Provider.Client(diags)
+	inv := r.Provider.Inventory(diags)
 	if diags.HasError() {
 		return
 	}
-	client.StartIdentifying(ctx)
-	webhook, err := client.Find(ctx, wanted)
+	inv.StartIdentifying(ctx)
+	webhook, err := inv.Find(ctx, wanted)
 	if err != nil {
 		diags.Append(diagnostic.Failure("Could not import the webhook", err))
 		return

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
@@ -35,12 +36,12 @@ type filter struct {
 
 // search returns the matching webhooks, oldest first so that a new one moves no other.
 func (f filter) search(ctx context.Context, provider *providerdata.Data, diags *diag.Diagnostics) []sursa.Webhook {
-	wanted := sursa.WebhookFilter{Status: statusFilter.Read("status", f.Status, diags), Event: argument.TypePattern.Read("event", f.Event, diags)}
-	client := provider.Client(diags)
+	wanted := inventory.Filter{Status: statusFilter.Read("status", f.Status, diags), Event: argument.TypePattern.Read("event", f.Event, diags)}
+	inv := provider.Inventory(diags)
 	if diags.HasError() {
 		return nil
 	}
-	found, err := client.Webhooks(ctx, wanted)
+	found, err := inv.List(ctx, wanted)
 	if err != nil {
 		diags.Append(diagnostic.Failure("Could not list webhooks", err))
 	}

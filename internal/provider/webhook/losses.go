@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
@@ -14,9 +15,9 @@ import (
 const howToReplay = "The feed keeps events for 30 days. To send them, put the receiver's secret in SURSA_WEBHOOK_SECRET, and run this with its URL:\n\n  "
 
 // countLosses returns the warning to give once a webhook is deleted, and its log with it.
-func countLosses(ctx context.Context, client *sursa.Client, state resourceModel) diag.Diagnostics {
+func countLosses(ctx context.Context, inv *inventory.Inventory, state resourceModel) diag.Diagnostics {
 	webhook := sursa.Webhook{ID: state.id(), Settings: state.settings(), Status: state.Status.ValueString()}
-	health, err := recovery.CheckQueue(ctx, client, webhook)
+	health, err := recovery.CheckQueue(ctx, inv.API, webhook)
 	if sursa.IsNotFound(err) {
 		return nil
 	}

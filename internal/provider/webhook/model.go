@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/lists"
@@ -108,13 +109,13 @@ func (m *reportedModel) keepSpelling(prior reportedModel) {
 }
 
 // claim completes the claim from private state with what the attributes hold.
-func (m reportedModel) claim(recorded sursa.SavedWebhook) sursa.SavedWebhook {
+func (m reportedModel) claim(recorded inventory.SavedWebhook) inventory.SavedWebhook {
 	recorded.ID = m.id()
 	recorded.CreatedAt = argument.Time.Value(m.CreatedAt)
 	return recorded
 }
 
 // recordOwner saves the part of a claim that the attributes lack.
-func recordOwner(ctx context.Context, state private.State, claim sursa.SavedWebhook, diags *diag.Diagnostics) {
-	private.SavedWebhook.Set(ctx, state, sursa.SavedWebhook{Owner: claim.Owner, WrittenAt: claim.WrittenAt}, diags)
+func recordOwner(ctx context.Context, state private.State, claim inventory.SavedWebhook, diags *diag.Diagnostics) {
+	private.SavedWebhook.Set(ctx, state, inventory.SavedWebhook{Owner: claim.Owner, WrittenAt: claim.WrittenAt}, diags)
 }

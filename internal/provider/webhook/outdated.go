@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -27,12 +28,12 @@ func hasOutdatedSecret(ctx context.Context, state resourceModel, live sursa.Webh
 }
 
 // warnOnceOfOutdatedSecret leaves the secret in state: a null would be written to the receiver's store.
-func warnOnceOfOutdatedSecret(ctx context.Context, client *sursa.Client, state resourceModel, live sursa.Webhook, notes private.State, diags *diag.Diagnostics) {
+func warnOnceOfOutdatedSecret(ctx context.Context, inv *inventory.Inventory, state resourceModel, live sursa.Webhook, notes private.State, diags *diag.Diagnostics) {
 	if isSecretOutdated.Get(ctx, notes, diags) {
 		return
 	}
 	isSecretOutdated.Set(ctx, notes, true, diags)
-	if wasRotatedByItsOwnApply(ctx, client, live) {
+	if wasRotatedByItsOwnApply(ctx, inv, live) {
 		return
 	}
 	ends := "no longer signs"
@@ -48,7 +49,7 @@ func warnOnceOfOutdatedSecret(ctx context.Context, client *sursa.Client, state r
 
 // wasRotatedByItsOwnApply recognises a rotation resource that was created along with the webhook. Terraform
 // refreshes that one later, so all that there is to go by is that the account was busy from the one write to the other.
-func wasRotatedByItsOwnApply(ctx context.Context, client *sursa.Client, live sursa.Webhook) bool {
+func wasRotatedByItsOwnApply(ctx context.Context, inv *inventory.Inventory, live sursa.Webhook) bool {
 	from, to := live.CreatedAt, live.RotatedAt.Value
 	if to.Sub(from) <= maxPauseInApply {
 		return true
@@ -56,7 +57,7 @@ func wasRotatedByItsOwnApply(ctx context.Context, client *sursa.Client, live sur
 	if to.Sub(from) > maxApplyLength {
 		return false
 	}
-	all, _ := client.SharedWebhooks(ctx) // without the list, the warning is given
+	all, _ := inv.API.Webhooks(ctx) // without the list, the warning is given
 	writes := []time.Time{from, to}
 	for _, other := range all {
 		for _, at := range []time.Time{other.CreatedAt, other.RotatedAt.Value} {

@@ -86,11 +86,11 @@ func (r *webhookResource) warnOfMove(ctx context.Context, plan, state resourceMo
 				"If an entry has left a list under count, so that the others moved up, use for_each instead, with moved blocks.", state.name(), newHost))
 	}
 
-	client := r.Provider.OptionalClient()
-	if client == nil || plan.AllowDuplicate.ValueBool() {
+	inv := r.Provider.OptionalInventory()
+	if inv == nil || plan.AllowDuplicate.ValueBool() {
 		return
 	}
-	duplicates, _ := r.Provider.Guard.Duplicates(ctx, client, state.id(), to) // a warning is not worth failing a plan for
+	duplicates, _ := inv.Duplicates(ctx, state.id(), to) // a warning is not worth failing a plan for
 	if len(duplicates) > 0 {
 		diags.AddWarning("This plan makes a webhook the duplicate of another", fmt.Sprintf(
 			"Webhook %s gets the URL, events and payload that webhook %s has now. Unless this plan changes or destroys that one, "+

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
@@ -20,13 +21,13 @@ func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, re
 	diags := &resp.Diagnostics
 	diags.Append(req.State.Get(ctx, &state)...)
 	diags.Append(resp.Identity.Set(ctx, identityModel{state.ID})...)
-	client := r.Provider.RefreshClient(diags)
-	if client == nil || diags.HasError() {
+	inv := r.Provider.RefreshInventory(diags)
+	if inv == nil || diags.HasError() {
 		return
 	}
-	err := r.refresh(ctx, client, &state, resp.Private, diags)
+	err := r.refresh(ctx, inv, &state, resp.Private, diags)
 	switch {
-	case errors.Is(err, sursa.ErrDeleted):
+	case errors.Is(err, inventory.ErrDeleted):
 		resp.State.RemoveResource(ctx)
 	case err != nil:
 		diags.Append(diagnostic.Failure("Could not read webhook "+state.name(), err))
@@ -36,18 +37,18 @@ func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, re
 }
 
 // refresh takes over what has changed at Sursa, and leaves every other value in the user's spelling.
-func (r *webhookResource) refresh(ctx context.Context, client *sursa.Client, state *resourceModel, notes private.State, diags *diag.Diagnostics) error {
+func (r *webhookResource) refresh(ctx context.Context, inv *inventory.Inventory, state *resourceModel, notes private.State, diags *diag.Diagnostics) error {
 	claim := state.claim(private.SavedWebhook.Get(ctx, notes, diags))
 	spelt := serverSpelling.Get(ctx, notes, diags)
 	expected := spelt.of(state.settings())
 	isAsSaved := func(live sursa.Webhook) bool {
 		return len(live.Differences(expected)) == 0 && live.Status == state.Status.ValueString()
 	}
-	live, owner, err := client.Refresh(ctx, claim, isAsSaved)
+	live, err := inv.Cached(ctx, claim, isAsSaved)
 	if err != nil {
 		return err
 	}
-	if owner != claim.Owner {
+	if owner := inv.OwnerToRecord(ctx, claim.Owner); owner != claim.Owner {
 		claim.Owner = owner
 		recordOwner(ctx, notes, claim, diags)
 	}
@@ -62,7 +63,7 @@ func (r *webhookResource) refresh(ctx context.Context, client *sursa.Client, sta
 	warnOfStatus(*state, diags)
 	if hasOutdatedSecret(ctx, *state, live, notes, diags) {
 		r.Provider.Plan.NoteOutdated(state.Secret.ValueString())
-		warnOnceOfOutdatedSecret(ctx, client, *state, live, notes, diags)
+		warnOnceOfOutdatedSecret(ctx, inv, *state, live, notes, diags)
 	}
 	return nil
 }

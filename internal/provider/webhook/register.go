@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
@@ -27,48 +28,48 @@ Set allow_duplicate = true if you want both webhooks, or if the plan says "creat
 	`That order comes from create_before_destroy, on this resource or on any that depends on it.`
 
 // register creates the webhook, unless it would be the duplicate of another.
-func (r *webhookResource) register(ctx context.Context, client *sursa.Client, plan resourceModel, diags *diag.Diagnostics) (sursa.Registration, sursa.Owner) {
-	client.StartIdentifying(ctx)
+func (r *webhookResource) register(ctx context.Context, inv *inventory.Inventory, plan resourceModel, diags *diag.Diagnostics) (sursa.Registration, inventory.Owner) {
+	inv.StartIdentifying(ctx)
 	wanted, isGuarded := plan.settings(), !plan.AllowDuplicate.ValueBool()
 	if isGuarded {
-		defer r.Provider.Guard.Lock(wanted)()
-		r.refuseDuplicate(ctx, client, plan, diags)
+		defer inv.LockCreate(wanted)()
+		r.refuseDuplicate(ctx, inv, plan, diags)
 		if diags.HasError() {
-			return sursa.Registration{}, sursa.Owner{}
+			return sursa.Registration{}, inventory.Owner{}
 		}
 	}
-	owner := client.Owner(ctx) // before, so that no secret waits for it
-	made, err := client.CreateWebhook(ctx, wanted)
+	owner := inv.Owner(ctx) // before, so that no secret waits for it
+	made, err := inv.Create(ctx, wanted)
 	if _, mayExist := errors.AsType[*transport.OutcomeUnknownError](err); mayExist {
-		_ = client.Sleep(ctx, sursa.ReadLag) // so that the list shows it to the next apply's guard, however soon that starts
+		_ = inv.API.Sleep(ctx, sursa.ReadLag) // so that the list shows it to the next apply's guard, however soon that starts
 	}
 	if err != nil {
 		diags.Append(diagnostic.Failure("Could not create the webhook "+plan.name(), err, quotableAttributes...))
 	} else if isGuarded && made.DeliveryKey() != wanted.DeliveryKey() {
-		r.undoIfDuplicate(ctx, client, plan, &made, diags)
+		r.undoIfDuplicate(ctx, inv, plan, &made, diags)
 	}
 	return made, owner
 }
 
 // undoIfDuplicate looks for a duplicate in Sursa's spelling, which was not known before. Nobody has the new secret yet.
-func (r *webhookResource) undoIfDuplicate(ctx context.Context, client *sursa.Client, plan resourceModel, made *sursa.Registration, diags *diag.Diagnostics) {
-	duplicates, _ := r.Provider.Guard.LastingDuplicates(ctx, client, made.ID, made.Settings) // trouble with the list must not cost the secret
+func (r *webhookResource) undoIfDuplicate(ctx context.Context, inv *inventory.Inventory, plan resourceModel, made *sursa.Registration, diags *diag.Diagnostics) {
+	duplicates, _ := inv.LastingDuplicates(ctx, made.ID, made.Settings) // trouble with the list must not cost the secret
 	if len(duplicates) == 0 {
 		return
 	}
-	if err := client.DeleteWebhook(ctx, made.ID); err != nil {
+	if err := inv.Delete(ctx, made.ID); err != nil {
 		made.Problem = errors.Join(made.Problem, fmt.Errorf("it is a duplicate of webhook %s, so delete one of them: %w", duplicates[0], err))
 		return
 	}
 	diags.Append(duplicateExists(plan, duplicates))
 }
 
-func (r *webhookResource) refuseDuplicate(ctx context.Context, client *sursa.Client, plan resourceModel, diags *diag.Diagnostics) {
-	duplicates, err := r.Provider.Guard.LastingDuplicates(ctx, client, "", plan.settings())
+func (r *webhookResource) refuseDuplicate(ctx context.Context, inv *inventory.Inventory, plan resourceModel, diags *diag.Diagnostics) {
+	duplicates, err := inv.LastingDuplicates(ctx, "", plan.settings())
 	switch {
 	case len(duplicates) > 0:
 		diags.Append(duplicateExists(plan, duplicates))
-	case errors.Is(err, sursa.ErrNoList):
+	case errors.Is(err, inventory.ErrNoList):
 		diags.AddWarning("Could not check for a duplicate webhook",
 			diagnostic.Sentence(err.Error())+"\n\nThe webhook "+plan.name()+" is created without that check. Look in Sursa for one that a killed apply left behind.")
 	case err != nil:

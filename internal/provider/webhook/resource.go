@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
@@ -34,11 +35,11 @@ func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest
 	var plan resourceModel
 	diags := &resp.Diagnostics
 	diags.Append(req.Plan.Get(ctx, &plan)...)
-	client := r.Provider.Client(diags)
+	inv := r.Provider.Inventory(diags)
 	if diags.HasError() {
 		return
 	}
-	made, owner := r.register(ctx, client, plan, diags)
+	made, owner := r.register(ctx, inv, plan, diags)
 	if diags.HasError() {
 		return
 	}
@@ -53,7 +54,7 @@ func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest
 	diags.Append(resp.State.Set(ctx, plan)...)
 	diags.Append(resp.Identity.Set(ctx, identityModel{plan.ID})...)
 	secretIssuedAt.Set(ctx, resp.Private, made.RotatedAt.Value, diags)
-	recordOwner(ctx, resp.Private, sursa.SavedWebhook{Owner: owner, WrittenAt: client.Now()}, diags)
+	recordOwner(ctx, resp.Private, inventory.SavedWebhook{Owner: owner, WrittenAt: inv.API.Now()}, diags)
 
 	echo := sursa.CompareEcho(sursa.Settings{}, plan.settings(), made.Settings, plan.settings().Differences(made.Settings))
 	serverSpelling.Set(ctx, resp.Private, spelling{}.with(made.Settings, echo.Respelled), diags)
@@ -79,18 +80,18 @@ func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest
 	diags.Append(resp.Identity.Set(ctx, identityModel{state.ID})...)
 	claim := state.claim(private.SavedWebhook.Get(ctx, req.Private, diags))
 	spelt := serverSpelling.Get(ctx, req.Private, diags)
-	client := r.Provider.Client(diags)
+	inv := r.Provider.Inventory(diags)
 	if diags.HasError() {
 		return
 	}
 	summary := "Could not update webhook " + state.name()
-	if err := client.Confirm(ctx, claim); err != nil {
+	if _, err := inv.Cached(ctx, claim, inventory.AnyVersion); err != nil { // so that the write reaches the right webhook
 		diags.Append(diagnostic.Failure(summary, err))
 		return
 	}
 	changed := state.settings().Differences(plan.settings())
 	before := spelt.of(state.settings())
-	stored, err := client.UpdateWebhook(ctx, state.id(), before, before.With(plan.settings(), changed...))
+	stored, err := inv.Update(ctx, state.id(), before, before.With(plan.settings(), changed...))
 	if err != nil {
 		diags.Append(diagnostic.Failure(summary, err, quotableAttributes...))
 		return
@@ -105,18 +106,18 @@ func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest
 		plan.Status = state.Status
 	}
 	// After the update, so that the queued events go to a corrected URL.
-	if !plan.Status.Equal(state.Status) && !resume(ctx, client, plan, diags) {
+	if !plan.Status.Equal(state.Status) && !resume(ctx, inv, plan, diags) {
 		plan.Status = state.Status
 	}
-	claim.WrittenAt = client.Now()
+	claim.WrittenAt = inv.API.Now()
 	recordOwner(ctx, resp.Private, claim, diags)
 	diags.Append(resp.State.Set(ctx, plan)...)
 }
 
 // resume returns false if the next apply should try again.
-func resume(ctx context.Context, client *sursa.Client, plan resourceModel, diags *diag.Diagnostics) bool {
-	_, err := client.ResumeIfPaused(ctx, plan.id())
-	if errors.Is(err, sursa.ErrDisabled) {
+func resume(ctx context.Context, inv *inventory.Inventory, plan resourceModel, diags *diag.Diagnostics) bool {
+	_, err := inv.ResumeIfPaused(ctx, plan.id())
+	if errors.Is(err, inventory.ErrDisabled) {
 		diags.AddWarning("Webhook "+plan.name()+" was not resumed", diagnostic.Sentence(err.Error()))
 		return true
 	}
@@ -131,21 +132,21 @@ func (r *webhookResource) Delete(ctx context.Context, req resource.DeleteRequest
 	diags := &resp.Diagnostics
 	diags.Append(req.State.Get(ctx, &state)...)
 	claim := state.claim(private.SavedWebhook.Get(ctx, req.Private, diags))
-	client := r.Provider.Client(diags)
+	inv := r.Provider.Inventory(diags)
 	if diags.HasError() {
 		return
 	}
 	summary := "Could not delete webhook " + state.name()
-	err := client.ConfirmOwner(ctx, claim)
-	if errors.Is(err, sursa.ErrDeleted) {
+	err := inv.ConfirmOwner(ctx, claim)
+	if errors.Is(err, inventory.ErrDeleted) {
 		return
 	}
 	if err != nil {
 		diags.Append(diagnostic.Failure(summary, err))
 		return
 	}
-	losses := countLosses(ctx, client, state)
-	if err := client.DeleteWebhook(ctx, state.id()); err != nil {
+	losses := countLosses(ctx, inv, state)
+	if err := inv.Delete(ctx, state.id()); err != nil {
 		diags.Append(diagnostic.Failure(summary, err))
 		return
 	}

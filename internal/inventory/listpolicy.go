@@ -1,4 +1,4 @@
-package sursa
+package inventory
 
 // singleReads is how many webhooks are read one by one before the list is worth starting.
 // It equals Terraform's default parallelism, so the first page arrives with the first reads.

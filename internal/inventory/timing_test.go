@@ -1,11 +1,10 @@
-package sursa_test
+package inventory_test
 
 import (
 	"context"
 	"errors"
 	"net/http"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -16,32 +15,18 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
-// onFakeTime runs a test on synctest's clock, with the default settings and no network.
-func onFakeTime(t *testing.T, webhooks int, test func(*testing.T, *fixture)) {
-	synctest.Test(t, func(t *testing.T) {
-		f := &fixture{Server: sandbox.New(sandbox.Options{Latency: 100 * time.Millisecond})}
-		f.client = sursa.New(sursa.Config{
-			Endpoint: "http://127.0.0.1:1", APIKey: f.APIKey(), Transport: f.Server,
-			MaxRetries: sursa.DefaultMaxRetries, Timeout: sursa.DefaultTimeout, Clock: transport.SystemClock{},
-		})
-		f.register(webhooks)
-		test(t, f)
-		<-time.After(time.Hour) // for the page that may still be in flight
-	})
-}
-
 func TestInterruptedSecretCallIsRetriedOnlyIfInDoubt(t *testing.T) {
-	onFakeTime(t, 1, func(t *testing.T, f *fixture) {
+	with(t, 1, usual, func(t *testing.T, f *fixture) {
 		ctx, interrupt := context.WithCancel(t.Context())
 		time.AfterFunc(150*time.Millisecond, interrupt) // in the wait before the retry
 		f.Inject(sandbox.RotateSecret, 1, sandbox.CutBody)
-		rotation, err := f.client.RotateSecret(ctx, rotating(f.ids[0], 1))
+		rotation, err := f.inv.Rotate(ctx, f.ids[0], 1, "")
 		require.NoError(t, err)
 		require.Error(t, ctx.Err())
 		assert.Equal(t, f.Webhooks()[0].Secrets[0], rotation.Secret)
 
 		f.Requests()
-		_, err = f.client.RotateSecret(ctx, rotating(f.ids[0], 1))
+		_, err = f.inv.Rotate(ctx, f.ids[0], 1, "")
 		require.ErrorIs(t, err, context.Canceled)
 		require.NotErrorAs(t, err, new(*transport.OutcomeUnknownError))
 		assert.Zero(t, f.total())
@@ -51,7 +36,7 @@ func TestInterruptedSecretCallIsRetriedOnlyIfInDoubt(t *testing.T) {
 func TestGraceEndsBeforeARunnersSecondSignal(t *testing.T) {
 	calls := map[string]func(context.Context, *fixture) error{
 		"rotate": func(ctx context.Context, f *fixture) error {
-			_, err := f.client.RotateSecret(ctx, rotating(f.ids[0], 1))
+			_, err := f.inv.Rotate(ctx, f.ids[0], 1, "")
 			return err
 		},
 		"create, and then rotate for its secret": func(ctx context.Context, f *fixture) error {
@@ -59,12 +44,12 @@ func TestGraceEndsBeforeARunnersSecondSignal(t *testing.T) {
 				<-time.After(4 * time.Second)
 				sandbox.EditReply(func(reply sandbox.Object) { delete(reply, "secret") })(w, r, next)
 			})
-			made, err := f.client.CreateWebhook(ctx, settings)
+			made, err := f.inv.Create(ctx, settings)
 			return errors.Join(err, made.Problem)
 		},
 	}
 	for name, call := range calls {
-		onFakeTime(t, 1, func(t *testing.T, f *fixture) {
+		with(t, 1, usual, func(t *testing.T, f *fixture) {
 			ctx, interrupt := context.WithTimeout(t.Context(), time.Second)
 			defer interrupt()
 			f.Inject(sandbox.RotateSecret, 1, sandbox.Hang)
@@ -82,11 +67,11 @@ func TestALargePlanFailsAboutAsSoonAsASmallOne(t *testing.T) {
 		"503": sandbox.Status(503, ""), "hang": sandbox.Hang, "503 with a pause": sandbox.Status(503, "120"), "429": sandbox.Status(429, "20"),
 	} {
 		timeToFail := func(webhooks int) (spent time.Duration) {
-			onFakeTime(t, webhooks, func(t *testing.T, f *fixture) {
+			with(t, webhooks, usual, func(t *testing.T, f *fixture) {
 				f.Inject(sandbox.AnyRoute, sandbox.Always, fault)
 				started := time.Now()
 				asTerraformWould(t, f.ids, func(id sursa.ID) error {
-					_, err := f.client.SharedWebhook(t.Context(), id)
+					_, err := f.cached(t.Context(), id)
 					assert.Regexp(t, "gave up after attempt|would exceed the 5m0s", err)
 					return nil
 				})
@@ -94,7 +79,7 @@ func TestALargePlanFailsAboutAsSoonAsASmallOne(t *testing.T) {
 
 				f.ClearFaults()
 				<-time.After(3 * time.Minute)
-				_, err := f.client.Webhook(t.Context(), f.ids[0])
+				_, err := f.inv.API.Webhook(t.Context(), f.ids[0])
 				assert.NoError(t, err, "nothing stays stuck")
 			})
 			return spent

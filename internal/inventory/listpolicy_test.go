@@ -1,4 +1,4 @@
-package sursa
+package inventory
 
 import (
 	"testing"

@@ -1,0 +1,105 @@
+package inventory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+)
+
+// Find returns the webhook that a user named by its id or its URL.
+func (inv *Inventory) Find(ctx context.Context, idOrURL string) (sursa.Webhook, error) {
+	if sursa.LooksLikeURL(idOrURL) {
+		return inv.findByURL(ctx, idOrURL)
+	}
+	return inv.findByID(ctx, idOrURL)
+}
+
+// FindAll is [Inventory.Find] for several names. It keeps their order, and returns each webhook once.
+func (inv *Inventory) FindAll(ctx context.Context, names []string) ([]sursa.Webhook, error) {
+	found := make([]sursa.Webhook, len(names))
+	readers, ctx := errgroup.WithContext(ctx)
+	readers.SetLimit(singleReads)
+	for i, name := range names {
+		readers.Go(func() (err error) {
+			found[i], err = inv.Find(ctx, name)
+			return err
+		})
+	}
+	if err := readers.Wait(); err != nil {
+		return nil, err
+	}
+	seen := map[sursa.ID]bool{}
+	return slices.DeleteFunc(found, func(webhook sursa.Webhook) bool {
+		isRepeat := seen[webhook.ID]
+		seen[webhook.ID] = true
+		return isRepeat
+	}), nil
+}
+
+// findByID takes an id as a user typed it.
+func (inv *Inventory) findByID(ctx context.Context, text string) (sursa.Webhook, error) {
+	id, err := sursa.ParseID(text)
+	if err != nil {
+		return sursa.Webhook{}, err
+	}
+	webhook, err := inv.listedOrRead(ctx, id)
+	if err != nil && !errors.Is(err, ErrNotFoundForKey) {
+		return sursa.Webhook{}, err
+	}
+	var read []sursa.Webhook
+	if err == nil {
+		read, id = []sursa.Webhook{webhook}, webhook.ID
+	}
+	for _, found := range inv.list.withOwnWrites(read) {
+		if found.ID == id {
+			return found, nil
+		}
+	}
+	return sursa.Webhook{}, fmt.Errorf("no webhook has the id %q", id)
+}
+
+// findByURL returns the one webhook that has a URL.
+func (inv *Inventory) findByURL(ctx context.Context, text string) (sursa.Webhook, error) {
+	if err := sursa.CheckWebhookURL(text); err != nil {
+		return sursa.Webhook{}, fmt.Errorf("no webhook can have this url: %w", err)
+	}
+	found, err := inv.list.withURL(ctx, text)
+	if err != nil {
+		return sursa.Webhook{}, err
+	}
+	if len(found) == 0 {
+		return sursa.Webhook{}, fmt.Errorf("no webhook has this url at %s (the path's letter case, a trailing slash and the query all count)", sursa.Host(text))
+	}
+	if len(found) > 1 {
+		var ids []string
+		for _, webhook := range found {
+			ids = append(ids, string(webhook.ID))
+		}
+		return sursa.Webhook{}, fmt.Errorf("%d webhooks have this url at %s, so use one of their ids: %s", len(ids), sursa.Host(text), strings.Join(ids, ", "))
+	}
+	return found[0], nil
+}
+
+// Filter selects webhooks. Empty fields select all.
+type Filter struct {
+	Status string
+	Event  sursa.TypePattern
+}
+
+// List reads the whole list afresh, and returns the matching webhooks, oldest first.
+func (inv *Inventory) List(ctx context.Context, filter Filter) (sursa.Listing[sursa.Webhook], error) {
+	all, err := inv.API.Webhooks(ctx)
+	status := sursa.StatusFilter{Wanted: filter.Status, Known: sursa.WebhookStatuses}
+	matching := slices.DeleteFunc(inv.list.withOwnWrites(all), func(w sursa.Webhook) bool {
+		subscribes := filter.Event == "" || slices.ContainsFunc(w.Events, filter.Event.Matches)
+		return !subscribes || !status.Matches(w.Status)
+	})
+	slices.SortFunc(matching, sursa.OldestFirst)
+	return sursa.Listing[sursa.Webhook]{Rows: matching, UnknownStatuses: status.Unknown}, err
+}
