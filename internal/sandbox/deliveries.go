@@ -53,10 +53,10 @@ type wireDelivery struct {
 	Attempts      []wireAttempt `json:"attempts"`
 }
 
-func showDelivery(d *delivery) *wireDelivery {
+func (s *Server) showDelivery(d *delivery) *wireDelivery {
 	shown := &wireDelivery{
 		ID: d.id, EventID: d.event.wire.ID, EventType: d.event.wire.Type, Sequence: d.sequence,
-		Status: d.status, CreatedAt: d.event.wire.CreatedAt, Attempts: append([]wireAttempt{}, d.attempts...),
+		Status: s.showStatus(d.status), CreatedAt: d.event.wire.CreatedAt, Attempts: append([]wireAttempt{}, d.attempts...),
 	}
 	if d.status == deliveryRetrying {
 		shown.NextAttemptAt = &d.dueAt
@@ -73,7 +73,7 @@ func (s *Server) addDelivery(w *webhook, e *event) *delivery {
 	return d
 }
 
-func (s *Server) listDeliveries(c call, w *webhook) reply { return page(s, c, w.log, showDelivery) }
+func (s *Server) listDeliveries(c call, w *webhook) reply { return page(s, c, w.log, s.showDelivery) }
 
 func (s *Server) redeliver(c call, w *webhook) reply {
 	id := wireID(c.PathValue("delivery"))
@@ -86,7 +86,7 @@ func (s *Server) redeliver(c call, w *webhook) reply {
 		return refuseDisabled()
 	}
 	s.enqueue(w.log[i])
-	return reply{status: http.StatusAccepted, body: encode(showDelivery(w.log[i]))}
+	return reply{status: http.StatusAccepted, body: encode(s.showDelivery(w.log[i]))}
 }
 
 func (s *Server) resumeWebhook(c call, w *webhook) reply {

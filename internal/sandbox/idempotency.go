@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bytes"
 	"net/http"
 	"time"
 )
@@ -15,6 +16,7 @@ type replays struct {
 
 type replay struct {
 	at    time.Time
+	body  []byte // of the first request; nil if it is not known
 	reply *reply // nil while the first request runs
 }
 
@@ -46,8 +48,12 @@ func (s *Server) idempotent(next handler) handler {
 		}
 		if earlier == nil {
 			slot := c.org.replays.reserve(key, s.now())
+			slot.body = c.body
 			slot.reply = new(next(c))
 			return *slot.reply
+		}
+		if earlier.body != nil && !bytes.Equal(earlier.body, c.body) { // as the IETF draft asks
+			return failure(http.StatusUnprocessableEntity, "idempotency_key_reused", "this key was used with another body")
 		}
 		if earlier.reply == nil {
 			return s.inProgress()

@@ -11,8 +11,9 @@ import (
 // call is a request whose body has been read.
 type call struct {
 	*http.Request
-	body []byte
-	org  *Organisation
+	body    []byte
+	org     *Organisation
+	isAdmin bool // made by [Server.Admin]
 }
 
 func (c call) isRead() bool { return c.Method == http.MethodGet }

@@ -101,7 +101,7 @@ func serve(handle handler) http.Handler {
 
 func (s *Server) asAdmin(next handler) handler {
 	return func(c call) reply {
-		c.org = s.Organisation
+		c.org, c.isAdmin = s.Organisation, true
 		return next(c)
 	}
 }
@@ -144,6 +144,10 @@ func (s *Server) onWebhook(next func(call, *webhook) reply) handler {
 	return func(c call) reply {
 		w := c.org.webhookByID[c.PathValue("id")]
 		if w == nil || s.visible(c, w) == nil {
+			return notFound("webhook")
+		}
+		if !c.isRead() && !c.isAdmin && w.missesWrite && s.now().Sub(w.createdAt) < ReplicaLag {
+			w.missesWrite = false
 			return notFound("webhook")
 		}
 		if !c.isRead() {

@@ -18,6 +18,14 @@ func publicURL(text string) (*url.URL, error) {
 	if parsed.Path == "" {
 		parsed.Path = "/"
 	}
+	if parsed.RawPath != "" { // net/url would otherwise decode %2F in a path that also has an unescaped character
+		segments := strings.Split(parsed.RawPath, "/")
+		for i, segment := range segments {
+			plain, _ := url.PathUnescape(segment) // url.Parse has checked the escapes
+			segments[i] = url.PathEscape(plain)
+		}
+		parsed.RawPath = strings.Join(segments, "/")
+	}
 	if !publichost.Possible(parsed.Hostname()) {
 		return nil, errors.New("url must resolve to a public address")
 	}

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -30,6 +31,10 @@ type Variations struct {
 	PlainConflict         bool
 	Respell               bool
 	EmptyPages            bool
+	RoundUpTimes          bool // reads give a webhook's times rounded up to a second
+	LateFirstWrite        bool // the first write to a new webhook answers 404
+	ExpandPatterns        bool
+	UpperCaseStatuses     bool
 }
 
 func (v *Variations) byName() map[string]*bool {
@@ -48,6 +53,10 @@ func (v *Variations) byName() map[string]*bool {
 		"plain-conflict":          &v.PlainConflict,
 		"respelling":              &v.Respell,
 		"empty-pages":             &v.EmptyPages,
+		"rounded-up-times":        &v.RoundUpTimes,
+		"late-first-write":        &v.LateFirstWrite,
+		"expanded-patterns":       &v.ExpandPatterns,
+		"upper-case-statuses":     &v.UpperCaseStatuses,
 	}
 }
 
@@ -71,13 +80,16 @@ func (v *Variations) Enable(names string) error {
 // readHorizon is the latest time whose writes a read sees.
 func (s *Server) readHorizon() time.Time {
 	if s.options.LaggingReads {
-		return s.now().Add(-ReplicaLag)
+		return s.now().Add(-cmp.Or(s.options.Lag, ReplicaLag))
 	}
 	return s.now()
 }
 
 // showTime gives a time the precision that the reply to this call has.
 func (s *Server) showTime(c call, at time.Time) time.Time {
+	if s.options.RoundUpTimes && c.isRead() {
+		return at.Add(time.Second - 1).Truncate(time.Second)
+	}
 	wholeSeconds := s.options.WholeSecondReplies
 	if c.isRead() {
 		wholeSeconds = s.options.WholeSecondReads
@@ -96,4 +108,20 @@ func (s settings) respelled() settings {
 	s.url = &withSlash
 	s.description = strings.Join(strings.Fields(s.description), " ")
 	return s
+}
+
+func (s *Server) showStatus(status string) string {
+	if s.options.UpperCaseStatuses {
+		return strings.ToUpper(status)
+	}
+	return status
+}
+
+// expandPatterns replaces card.* with the types that it stands for.
+func expandPatterns(names []string) []string {
+	if !slices.Contains(names, "card.*") {
+		return names
+	}
+	others := slices.DeleteFunc(names, func(name string) bool { return name == "card.*" })
+	return append(others, "card.published", "card.updated", "card.verified", "card.archived")
 }

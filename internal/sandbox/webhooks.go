@@ -22,9 +22,10 @@ type webhook struct {
 	record
 	condition
 	outbox
-	id        wireID
-	createdAt time.Time
-	versions  []version // oldest first
+	id          wireID
+	createdAt   time.Time
+	versions    []version // oldest first
+	missesWrite bool      // see [Variations.LateFirstWrite]
 }
 
 // condition is the part of a webhook that changes, and that a replica may show late.
@@ -81,7 +82,7 @@ func (s *Server) showWebhook(c call, w *webhook) *wireWebhook {
 	}
 	return &wireWebhook{
 		ID: w.id, URL: seen.url.String(), Description: seen.description, Events: seen.events, Payload: seen.payload,
-		Status: seen.status, CreatedAt: s.showTime(c, w.createdAt), Unforeseen: []int{1}, wireRotation: s.showRotation(c, seen.secrets),
+		Status: s.showStatus(seen.status), CreatedAt: s.showTime(c, w.createdAt), Unforeseen: []int{1}, wireRotation: s.showRotation(c, seen.secrets),
 	}
 }
 
@@ -109,6 +110,9 @@ func (s settings) patched(c call) (settings, *reply) {
 	}
 	if body.Payload != nil {
 		next.payload = *body.Payload
+	}
+	if body.Events != nil && c.org.server.options.ExpandPatterns {
+		body.Events = expandPatterns(body.Events)
 	}
 	if body.Events != nil {
 		next.events = slices.Compact(slices.Sorted(slices.Values(body.Events)))
@@ -156,7 +160,7 @@ func (s *Server) createWebhook(c call) reply {
 	if refusal != nil {
 		return *refusal
 	}
-	w := &webhook{record: record{s.nextSerial()}, createdAt: s.now()}
+	w := &webhook{record: record{s.nextSerial()}, createdAt: s.now(), missesWrite: s.options.LateFirstWrite && !c.isAdmin}
 	w.id, w.status, w.secret = s.idFor("wh_", w.serial), statusActive, verify.NewSecret()
 	if s.options.RotatedAtRegistration {
 		w.rotatedAt = w.createdAt
