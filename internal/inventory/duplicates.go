@@ -32,7 +32,7 @@ func (inv *Inventory) Duplicates(ctx context.Context, id sursa.ID, settings surs
 // resource is destroyed and created at the same time, and a list may lag behind a deletion.
 func (inv *Inventory) LastingDuplicates(ctx context.Context, id sursa.ID, settings sursa.Settings) ([]sursa.ID, error) {
 	duplicates, listErr := inv.Duplicates(ctx, id, settings)
-	listedAt := inv.API.Now()
+	listedAt := inv.API.Latest()
 	var lasting []sursa.ID
 	for _, other := range duplicates {
 		lasts, err := inv.staysDuplicate(ctx, other, settings, listedAt)

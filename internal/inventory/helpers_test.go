@@ -43,7 +43,10 @@ func with(t *testing.T, webhooks int, options sandbox.Options, test func(*testin
 	})
 }
 
-var usual sandbox.Options
+var (
+	usual         sandbox.Options
+	synctestStart = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
+)
 
 func (f *fixture) newRun(apiKey string) {
 	f.inv = inventory.New(sursa.Config{

@@ -27,5 +27,5 @@ func (inv *Inventory) untilCaughtUp(ctx context.Context, writtenAt time.Time, tr
 
 // mayLag tells whether a read that began at a local time may lack a write. Call it after a reply, which tells Sursa's time.
 func (inv *Inventory) mayLag(readAt, writtenAt time.Time) bool {
-	return inv.API.At(readAt).Sub(writtenAt) <= sursa.ReadLag
+	return inv.API.EarliestAt(readAt).Sub(writtenAt) <= sursa.ReadLag
 }

@@ -17,7 +17,7 @@ type SavedWebhook struct {
 	ID        sursa.ID  `json:"-"`
 	CreatedAt time.Time `json:"created_at,omitzero"` // zero if unknown
 	Owner     Owner     `json:"owner,omitzero"`
-	WrittenAt time.Time `json:"written_at,omitzero"` // of the last write; for a while after it, a read proves nothing
+	WrittenAt time.Time `json:"written_at,omitzero"` // no earlier than the last write; for a while after it, a read proves nothing
 }
 
 // JustWritten stands for a webhook that is known only by its id, and may have been made or changed a moment ago.

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
@@ -85,5 +86,25 @@ func TestALargePlanFailsAboutAsSoonAsASmallOne(t *testing.T) {
 			return spent
 		}
 		assert.Less(t, timeToFail(100), timeToFail(10)*8/5, name) // the waits have jitter
+	}
+}
+
+func TestANewWebhookIsNotTakenForDeletedWhateverTheClocksShow(t *testing.T) {
+	for skew := -3 * time.Second; skew <= 3*time.Second; skew += 200 * time.Millisecond {
+		for pause := time.Duration(0); pause < 5*time.Second; pause += 700 * time.Millisecond {
+			options := sandbox.Options{Start: synctestStart.Add(skew), Lag: 5900 * time.Millisecond}
+			options.LaggingReads = true
+			with(t, 0, options, func(t *testing.T, f *fixture) {
+				owner := f.inv.Owner(t.Context())
+				made, err := f.inv.Create(t.Context(), settings)
+				require.NoError(t, err)
+				saved := inventory.SavedWebhook{ID: made.ID, CreatedAt: made.CreatedAt, Owner: owner, WrittenAt: f.inv.API.Latest()}
+
+				<-time.After(pause)
+				f.newRun(f.APIKey())
+				_, err = f.inv.Cached(t.Context(), saved, inventory.AnyVersion)
+				require.NoError(t, err, "skew %s, pause %s", skew, pause)
+			})
+		}
 	}
 }

@@ -59,7 +59,7 @@ func (a *rotationApply) run(ctx context.Context) {
 		if err := a.inv.Revoke(ctx, id); err != nil {
 			a.diags.Append(revocationFailure(id, err))
 		}
-		a.claim.WrittenAt = a.inv.API.Now()
+		a.claim.WrittenAt = a.inv.API.Latest()
 		fallthrough
 	default:
 		a.state = a.state.Kept(a.config, decision.Step)

@@ -51,7 +51,7 @@ func (a *rotationApply) rotate(ctx context.Context, seal sealer) {
 			err = &transport.OutcomeUnknownError{Cause: got.ReadErr, EffectBy: got.RotatedAt}
 		}
 
-		gaveUpAt, isLast := a.inv.API.Now(), key == randomKey || !a.keyOnlyReplaysError(planned, key, err)
+		gaveUpAt, isLast := a.inv.API.Latest(), key == randomKey || !a.keyOnlyReplaysError(planned, key, err)
 		effect := unknownEffect
 		if hasFailed || !isLast {
 			effect = a.effectOf(ctx, planned, before, err)
@@ -127,7 +127,7 @@ func (a *rotationApply) finishRotation(ctx context.Context, secret string, seal 
 		next.OverlapEnd, next.HasPrevious = time.Time{}, false
 	}
 	a.state = next
-	a.claim.WrittenAt = a.inv.API.Now()
+	a.claim.WrittenAt = a.inv.API.Latest()
 	a.plan.outputs = a.saved.holding(secret, seal, next)
 	if next.Status == rotation.Superseded {
 		a.diags.AddWarning("A new secret may be superseded already", fmt.Sprintf(

@@ -54,7 +54,7 @@ func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest
 	diags.Append(resp.State.Set(ctx, plan)...)
 	diags.Append(resp.Identity.Set(ctx, identityModel{plan.ID})...)
 	secretIssuedAt.Set(ctx, resp.Private, made.RotatedAt.Value, diags)
-	recordOwner(ctx, resp.Private, inventory.SavedWebhook{Owner: owner, WrittenAt: inv.API.Now()}, diags)
+	recordOwner(ctx, resp.Private, inventory.SavedWebhook{Owner: owner, WrittenAt: inv.API.Latest()}, diags)
 
 	echo := sursa.CompareEcho(sursa.Settings{}, plan.settings(), made.Settings, plan.settings().Differences(made.Settings))
 	serverSpelling.Set(ctx, resp.Private, spelling{}.with(made.Settings, echo.Respelled), diags)
@@ -109,7 +109,7 @@ func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest
 	if !plan.Status.Equal(state.Status) && !resume(ctx, inv, plan, diags) {
 		plan.Status = state.Status
 	}
-	claim.WrittenAt = inv.API.Now()
+	claim.WrittenAt = inv.API.Latest()
 	recordOwner(ctx, resp.Private, claim, diags)
 	diags.Append(resp.State.Set(ctx, plan)...)
 }

@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"sync/atomic"
@@ -39,52 +40,44 @@ func Sleep(ctx context.Context, clock Clock, span time.Duration) error {
 // ServerClock follows Sursa's time by the Date header of its replies. Deadlines are measured from Sursa's
 // timestamps, so with this a machine with a wrong clock rotates on time, and a sandbox's clock moves schedules too.
 // Until the first reply it shows the local time.
+//
+// Date has whole seconds, and a reply takes time, so all that is known is a range. Whatever must not be
+// wrong in one direction uses [ServerClock.Earliest] or [ServerClock.Latest].
 type ServerClock struct {
 	Local Clock
-
-	isSet   atomic.Bool
-	skew    atomic.Int64 // Sursa's clock minus ours, or zero if they nearly agree
-	minSkew atomic.Int64 // the least that it can be
-	maxSkew atomic.Int64 // the most that it can be
+	skew  atomic.Pointer[skewRange]
 }
+
+// skewRange bounds Sursa's clock minus ours.
+type skewRange struct{ least, most time.Duration }
 
 func (c *ServerClock) set(header http.Header, sentAt time.Time) {
-	date, err := http.ParseTime(header.Get("Date"))
-	if err != nil {
-		return
+	if date, err := http.ParseTime(header.Get("Date")); err == nil {
+		c.skew.Store(&skewRange{least: date.Sub(c.Local.Now()), most: date.Add(time.Second).Sub(sentAt)})
 	}
-	// Date is rounded down to a second, so a small difference says nothing.
-	latest := date.Add(time.Second)
-	skew := latest.Sub(c.Local.Now())
-	if skew.Abs() < 2*time.Second {
-		skew = 0
-	}
-	c.skew.Store(int64(skew))
-	c.minSkew.Store(int64(date.Sub(c.Local.Now())))
-	c.maxSkew.Store(int64(latest.Sub(sentAt)))
-	c.isSet.Store(true)
 }
 
+func (c *ServerClock) bounds() *skewRange { return cmp.Or(c.skew.Load(), &skewRange{}) }
+
 // IsSet tells whether Sursa has told its time.
-func (c *ServerClock) IsSet() bool { return c.isSet.Load() }
+func (c *ServerClock) IsSet() bool { return c.skew.Load() != nil }
 
-// Now returns the time at Sursa.
-func (c *ServerClock) Now() time.Time { return c.At(c.Local.Now()) }
-
-// At returns what Sursa's clock showed at a local time.
-func (c *ServerClock) At(local time.Time) time.Time {
-	return local.Add(time.Duration(c.skew.Load())).UTC()
+// Now returns the local time, moved no further than it must be to agree with Sursa's.
+func (c *ServerClock) Now() time.Time {
+	skew := c.bounds()
+	return c.Local.Now().Add(min(max(0, skew.least), skew.most)).UTC()
 }
 
 // Latest returns a time that Sursa's clock has certainly not passed.
 func (c *ServerClock) Latest() time.Time {
-	return c.Local.Now().Add(time.Duration(c.maxSkew.Load())).UTC().Truncate(time.Microsecond)
+	return c.Local.Now().Add(c.bounds().most).UTC().Truncate(time.Microsecond)
 }
 
 // Earliest returns a time that Sursa's clock has certainly reached.
-func (c *ServerClock) Earliest() time.Time {
-	return c.Local.Now().Add(time.Duration(c.minSkew.Load())).UTC()
-}
+func (c *ServerClock) Earliest() time.Time { return c.EarliestAt(c.Local.Now()) }
+
+// EarliestAt returns a time that Sursa's clock had certainly reached at a local time.
+func (c *ServerClock) EarliestAt(local time.Time) time.Time { return local.Add(c.bounds().least).UTC() }
 
 // Sleep waits on the local clock.
 func (c *ServerClock) Sleep(ctx context.Context, span time.Duration) error {
