@@ -26,8 +26,8 @@ type Inventory struct {
 
 	startedAt time.Time // on the local clock
 	list      *sharedList
-	self      Owner // without the organisation, which feedProbe finds
-	feedProbe feedProbe
+	self      Owner // without the organisation, which the feed tells
+	feed      feedProbe
 	creating  sync.Map // a *sync.Mutex per delivery key
 }
 
@@ -39,6 +39,6 @@ func New(config sursa.Config) *Inventory {
 		startedAt: config.Clock.Now(),
 		list:      newSharedList(api),
 		self:      Owner{Endpoint: fingerprint(config.Endpoint), Key: fingerprint(config.Endpoint + "\n" + config.APIKey)},
-		feedProbe: feedProbe{done: make(chan struct{})},
+		feed:      feedProbe{patienceEnd: sync.OnceValue(func() time.Time { return time.Now().Add(ownerPatience) })},
 	}
 }

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,8 +31,8 @@ type sharedList struct {
 	hasHit   bool
 	pages    int
 	fetching chan struct{} // closed when the page in flight has arrived
-	ended    bool
-	err      error
+	ended    bool          // the list is complete, or there is none
+	err      error         // of the latest page; whoever needs the whole list tries that page again
 }
 
 func newSharedList(api *sursa.Client) *sharedList {
@@ -61,7 +62,7 @@ func (l *sharedList) await(ctx context.Context, id sursa.ID) (sursa.Webhook, boo
 			return webhook, true
 		}
 		choice := demand{rank: rank, asked: len(l.asked), pages: l.pages, hasHit: l.hasHit}.choose()
-		if l.ended || !choice.fetchPage {
+		if l.ended || l.err != nil || !choice.fetchPage {
 			break
 		}
 		arrived := l.fetchPage(ctx)
@@ -99,7 +100,7 @@ func (l *sharedList) fetchPage(ctx context.Context) <-chan struct{} {
 			l.hasHit = l.hasHit || l.asked[webhook.ID] > 0
 		}
 		l.pages++
-		l.ended = err != nil || l.pager.IsDone()
+		l.ended = l.pager.IsDone() || errors.Is(err, ErrNoList)
 		l.err = err
 		close(l.fetching)
 		l.fetching = nil
@@ -189,8 +190,8 @@ func (l *sharedList) withURL(ctx context.Context, webhookURL string) ([]sursa.We
 
 func (l *sharedList) awaitEnd(ctx context.Context) error {
 	for !l.ended {
-		if err := l.wait(ctx, l.fetchPage(ctx)); err != nil {
-			return err
+		if err := l.wait(ctx, l.fetchPage(ctx)); err != nil || l.err != nil {
+			return cmp.Or(err, l.err)
 		}
 	}
 	return l.err

@@ -70,6 +70,11 @@ func TestFailingPageFallsBackOnSingleReads(t *testing.T) {
 		_, err := f.duplicatesOfFirst(t.Context())
 		require.Error(t, err, "half a list is no answer")
 		assert.NotErrorIs(t, err, inventory.ErrNoList)
+
+		f.ClearFaults()
+		found, err := f.duplicatesOfFirst(t.Context())
+		require.NoError(t, err, "the failure is not remembered")
+		assert.Len(t, found, 1)
 	})
 }
 

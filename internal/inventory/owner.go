@@ -5,7 +5,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/singleflight"
 
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -23,47 +26,57 @@ func fingerprint(text string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// feedProbe is the one look at the feed that a run takes.
+// ownerPatience is how long a run waits, in all, to learn its organisation just for the record.
+const ownerPatience = 2 * time.Second
+
+// feedProbe finds out whose key this is. It keeps an answer, but never a failure.
 type feedProbe struct {
-	start sync.Once
-	done  chan struct{}
-	orgID sursa.ID // empty if the feed is
-	err   error
+	asking      singleflight.Group
+	orgID       atomic.Pointer[sursa.ID] // to "" if the feed is empty
+	patienceEnd func() time.Time
 }
 
 // StartIdentifying asks in the background who the key belongs to, so that [Inventory.Owner] need not wait.
-func (inv *Inventory) StartIdentifying(ctx context.Context) {
-	probe := &inv.feedProbe
-	probe.start.Do(func() {
-		ctx := context.WithoutCancel(ctx) // the answer is everyone's
-		go func() {
-			defer close(probe.done)
-			probe.orgID, probe.err = inv.API.Organisation(ctx)
-		}()
+func (inv *Inventory) StartIdentifying(ctx context.Context) <-chan singleflight.Result {
+	return inv.feed.asking.DoChan("", func() (_ any, err error) {
+		if inv.feed.orgID.Load() != nil {
+			return nil, nil
+		}
+		orgID, err := inv.API.Organisation(context.WithoutCancel(ctx)) // the answer is everyone's
+		if err == nil {
+			inv.feed.orgID.Store(&orgID)
+		}
+		return nil, err
 	})
 }
 
 func (inv *Inventory) organisation(ctx context.Context) (sursa.ID, error) {
-	inv.StartIdentifying(ctx)
+	var err error
 	select {
-	case <-inv.feedProbe.done:
-		return inv.feedProbe.orgID, inv.feedProbe.err
+	case asked := <-inv.StartIdentifying(ctx):
+		err = asked.Err
 	case <-ctx.Done():
-		return "", ctx.Err()
+		err = ctx.Err()
 	}
+	if orgID := inv.feed.orgID.Load(); orgID != nil {
+		return *orgID, nil
+	}
+	return "", err
 }
 
-// Owner returns who this run is. If the feed is empty or fails, the key alone says so.
+// Owner returns who this run is. If the feed is empty, slow or failing, the key alone says so.
 func (inv *Inventory) Owner(ctx context.Context) Owner {
+	ctx, cancel := context.WithDeadline(ctx, inv.feed.patienceEnd())
+	defer cancel()
 	owner := inv.self
 	owner.OrgID, _ = inv.organisation(ctx)
 	return owner
 }
 
-// OwnerToRecord is for a refresh that has found its webhook. It changes a record only if this run could not show otherwise that it is
-// the owner, because Terraform reports every change as drift.
-func (inv *Inventory) OwnerToRecord(ctx context.Context, recorded Owner) Owner {
-	if inv.namesOrganisation(recorded) && recorded.Key == inv.self.Key {
+// OwnerAfterRead is for a refresh that has found its webhook. It changes the record only if this key
+// could not show otherwise that it is the owner's, because Terraform reports every change as drift.
+func (inv *Inventory) OwnerAfterRead(ctx context.Context, recorded Owner) Owner {
+	if recorded.Key == inv.self.Key {
 		return recorded
 	}
 	owner := inv.Owner(ctx)
@@ -77,12 +90,17 @@ func (inv *Inventory) OwnerToRecord(ctx context.Context, recorded Owner) Owner {
 	return owner
 }
 
-// isOwner costs a request only when the key has changed.
-func (inv *Inventory) isOwner(ctx context.Context, recorded Owner) bool {
-	if recorded.Key == inv.self.Key {
-		return true
+// OwnerForWrite completes a record that lacks the organisation, which costs no drift when state changes anyway.
+func (inv *Inventory) OwnerForWrite(ctx context.Context, recorded Owner) Owner {
+	if recorded.OrgID != "" {
+		return recorded
 	}
-	return inv.namesOrganisation(recorded) && inv.Owner(ctx).OrgID == recorded.OrgID
+	return inv.Owner(ctx)
+}
+
+// isOwner is asked only once the feed has answered.
+func (inv *Inventory) isOwner(ctx context.Context, recorded Owner) bool {
+	return recorded.Key == inv.self.Key || inv.namesOrganisation(recorded) && inv.Owner(ctx).OrgID == recorded.OrgID
 }
 
 func (inv *Inventory) namesOrganisation(recorded Owner) bool {
@@ -91,7 +109,7 @@ func (inv *Inventory) namesOrganisation(recorded Owner) bool {
 
 // ConfirmOwner makes sure that a delete reaches the saved webhook. With the owner's key that takes no read.
 func (inv *Inventory) ConfirmOwner(ctx context.Context, saved SavedWebhook) error {
-	if inv.isOwner(ctx, saved.Owner) {
+	if saved.Owner.Key == inv.self.Key {
 		return nil
 	}
 	_, err := inv.Cached(ctx, saved, AnyVersion)

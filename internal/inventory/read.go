@@ -43,6 +43,9 @@ func AnyVersion(sursa.Webhook) bool { return true }
 
 // Cached returns a webhook from the shared list or an earlier read, and otherwise reads it.
 func (inv *Inventory) Cached(ctx context.Context, saved SavedWebhook, caughtUp CaughtUp) (sursa.Webhook, error) {
+	if saved.Owner != (Owner{}) && saved.Owner.Key != inv.self.Key {
+		inv.StartIdentifying(ctx) // for OwnerAfterRead
+	}
 	webhook, err := inv.listedOrRead(ctx, saved.ID)
 	// The cache may date from the start of this run, so read again if our last write was close to then.
 	if inv.mayLag(inv.startedAt, saved.WrittenAt) && saved.mayBeStale(webhook, err, caughtUp) {

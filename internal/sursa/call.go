@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"path"
 	"strconv"
 	"strings"
 
@@ -56,6 +57,14 @@ type call struct {
 
 func (c call) String() string { return c.method + " " + c.path }
 
+// group sets the feed, the list of webhooks and the delivery logs apart from the other calls, since each may fail alone.
+func (c call) group() string {
+	if c.query == nil {
+		return ""
+	}
+	return path.Base(c.path)
+}
+
 const (
 	maxReplyBytes = 2 << 20
 	maxPageBytes  = 16 << 20
@@ -64,7 +73,7 @@ const (
 // prepare puts a call into the terms of HTTP.
 func (c *Client) prepare(call call) transport.Call {
 	prepared := transport.Call{
-		Name: call.String(), Method: call.method, URL: c.config.Endpoint + call.path, Body: call.body, MaxReplyBytes: maxReplyBytes,
+		Name: call.String(), Group: call.group(), Method: call.method, URL: c.config.Endpoint + call.path, Body: call.body, MaxReplyBytes: maxReplyBytes,
 		Header: http.Header{"Authorization": {"Bearer " + c.config.APIKey}, "User-Agent": {c.config.UserAgent}, "Accept": {"application/json"}},
 		Check:  func(reply transport.Reply) error { return c.checkReply(call, reply) },
 		// An earlier run may have sent a chosen key, and that request may still be running.

@@ -6,7 +6,10 @@ import (
 	"iter"
 	"net/http"
 	"net/url"
+	"sync"
 	"time"
+
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
 )
 
 func deliveriesPath(id ID) string { return webhookPath(id) + "/deliveries" }
@@ -62,19 +65,20 @@ func (d Delivery) check() error {
 type DeliveryFilter struct {
 	Status       string
 	EventType    TypePattern
-	CreatedSince time.Time
+	CreatedSince duration.Moment
 	Limit        int
 }
 
 // Deliveries lists a webhook's deliveries, newest first. The API has no filters for them.
 func (c *Client) Deliveries(ctx context.Context, id ID, filter DeliveryFilter) (Listing[Delivery], error) {
 	status := StatusFilter{Wanted: filter.Status, Known: DeliveryStatuses}
+	since := sync.OnceValue(func() time.Time { return filter.CreatedSince.Time(c.Now()) }) // once a page has told Sursa's time
 	found, err := c.deliveryPager(id).collect(ctx, selection[Delivery]{
 		limit: filter.Limit,
 		keep: func(d Delivery) bool {
-			return filter.EventType.Matches(d.EventType) && !d.CreatedAt.Before(filter.CreatedSince) && status.Matches(d.Status)
+			return filter.EventType.Matches(d.EventType) && !d.CreatedAt.Before(since()) && status.Matches(d.Status)
 		},
-		isFinal: func(page []Delivery) bool { return ReachesBack(page, filter.CreatedSince) },
+		isFinal: func(page []Delivery) bool { return ReachesBack(page, since()) },
 	})
 	found.UnknownStatuses = status.Unknown
 	return found, err

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -75,7 +76,7 @@ func TestListingsTakeOneRequestPer200Rows(t *testing.T) {
 		{sursa.DeliveryFilter{}, 1000, 5, false},
 		{sursa.DeliveryFilter{Limit: 1000}, 1000, 5, false},
 		{sursa.DeliveryFilter{Limit: 199}, 199, 1, true},
-		{sursa.DeliveryFilter{CreatedSince: since}, 100, 1, false},
+		{sursa.DeliveryFilter{CreatedSince: duration.Moment{At: since}}, 100, 1, false},
 		{sursa.DeliveryFilter{EventType: "question.*", Limit: 1}, 0, 5, false},
 	} {
 		found, err := f.client.Deliveries(t.Context(), f.ids[0], c.filter)

@@ -84,13 +84,12 @@ func (d *deliveriesDataSource) Read(ctx context.Context, req datasource.ReadRequ
 	id := argument.ID.Read("webhook_id", given.WebhookID, diags)
 	filter := sursa.DeliveryFilter{
 		Status: deliveryStatus.Read("status", given.Status, diags), EventType: argument.TypePattern.Read("event_type", given.EventType, diags),
-		Limit: given.limit(),
+		CreatedSince: given.since(), Limit: given.limit(),
 	}
 	inv := d.Provider.Inventory(diags)
 	if diags.HasError() {
 		return
 	}
-	filter.CreatedSince = given.since(ctx, inv.API)
 	found, err := inv.API.Deliveries(ctx, id, filter)
 	if err != nil {
 		diags.Append(diagnostic.LookupFailure("Could not read the deliveries of webhook "+string(id), withNarrowing(err), "webhook_id"))

@@ -73,7 +73,7 @@ func (d *eventsDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 	if diags.HasError() {
 		return
 	}
-	filter.CreatedSince = given.since(ctx, inv.API)
+	filter.CreatedSince = inv.API.TimeOf(ctx, given.since())
 	found, err := inv.API.Events(ctx, filter)
 	if err != nil {
 		diags.Append(diagnostic.Failure("Could not read the event feed", withNarrowing(err), "type", "created_since"))

@@ -2,15 +2,14 @@
 package delivery
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
@@ -25,9 +24,7 @@ type window struct {
 	Truncated    types.Bool    `tfsdk:"truncated"`
 }
 
-func (w window) since(ctx context.Context, client *sursa.Client) time.Time {
-	return client.TimeOf(ctx, argument.Moment.Value(w.CreatedSince))
-}
+func (w window) since() duration.Moment { return argument.Moment.Value(w.CreatedSince) }
 
 func (w window) limit() int { return int(w.Limit.ValueFloat64()) }
 

@@ -42,7 +42,7 @@ func refresh(ctx context.Context, inv *inventory.Inventory, saved rotationModel,
 	if err != nil {
 		return outputs{}, err
 	}
-	if owner := inv.OwnerToRecord(ctx, claim.Owner); owner != claim.Owner || claim.CreatedAt.IsZero() {
+	if owner := inv.OwnerAfterRead(ctx, claim.Owner); owner != claim.Owner || claim.CreatedAt.IsZero() {
 		claim.Owner, claim.CreatedAt = owner, live.CreatedAt
 		private.SavedWebhook.Set(ctx, notes, claim, diags)
 	}

@@ -159,7 +159,7 @@ func TestRefreshFindsNoDriftAfterAnApplyWhateverTheKey(t *testing.T) {
 		t.Run(variations, func(t *testing.T) {
 			p := acc.NewProject(t, acc.Playing(variations))
 			p.PublishCard()
-			p.Config(acc.WebhookWith("")).Apply()
+			p.Config(acc.RotationWith("")).Apply()
 			for range 2 {
 				p.Do("plan", "-refresh-only", "-detailed-exitcode")
 				p.Write("provider.tf", acc.ProviderAt(p.Endpoint, p.AddAPIKey(), ""))

@@ -48,7 +48,7 @@ func (r *webhookResource) refresh(ctx context.Context, inv *inventory.Inventory,
 	if err != nil {
 		return err
 	}
-	if owner := inv.OwnerToRecord(ctx, claim.Owner); owner != claim.Owner {
+	if owner := inv.OwnerAfterRead(ctx, claim.Owner); owner != claim.Owner {
 		claim.Owner = owner
 		recordOwner(ctx, notes, claim, diags)
 	}

@@ -109,7 +109,7 @@ func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest
 	if !plan.Status.Equal(state.Status) && !resume(ctx, inv, plan, diags) {
 		plan.Status = state.Status
 	}
-	claim.WrittenAt = inv.API.Latest()
+	claim.WrittenAt, claim.Owner = inv.API.Latest(), inv.OwnerForWrite(ctx, claim.Owner)
 	recordOwner(ctx, resp.Private, claim, diags)
 	diags.Append(resp.State.Set(ctx, plan)...)
 }

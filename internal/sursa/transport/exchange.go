@@ -16,7 +16,9 @@ import (
 
 // Call is one API operation, however many attempts it takes.
 type Call struct {
-	Name          string // for messages, such as "GET /v1/webhooks/1"
+	Name string // for messages, such as "GET /v1/webhooks/1"
+	// Group names calls that share a rate limit and fail together. Trouble in one group holds up no other.
+	Group         string
 	Method, URL   string
 	Header        http.Header
 	Body          []byte
@@ -41,11 +43,13 @@ type Reply struct {
 // where the round trippers and the retry policy find it.
 type exchange struct {
 	Call
-	doubt    doubt
-	attempts int
-	waited   time.Duration // at the gate
-	reply    Reply         // the latest
-	failure  error         // of the latest attempt
+	group     *group
+	startedAt time.Time
+	doubt     doubt
+	attempts  int
+	waited    time.Duration // at the gate
+	reply     Reply         // the latest
+	failure   error         // of the latest attempt
 }
 
 type exchangeKey struct{}
@@ -62,7 +66,8 @@ func (t *Transport) Do(ctx context.Context, call Call) ([]byte, error) {
 }
 
 func (t *Transport) perform(ctx context.Context, ex *exchange) error {
-	if err := t.outage.check(); err != nil && ex.isRead() {
+	ex.group, ex.startedAt = t.groupNamed(ex.Group), t.config.Clock.Now()
+	if err := ex.group.outage.check(ex.startedAt); err != nil && ex.isRead() {
 		return fmt.Errorf("%s was not sent, since other calls have just failed: %w", ex.Name, err)
 	}
 	request, err := retryablehttp.NewRequestWithContext(context.WithValue(ctx, exchangeKey{}, ex), ex.Method, ex.URL, nil)

@@ -19,17 +19,30 @@ const waitBudget = 5 * time.Minute
 
 var errWaitTooLong = fmt.Errorf("would exceed the %s that one call may spend waiting", waitBudget)
 
-// gate holds back all of a client's requests while Sursa asks for a pause. It sends a
+// gate holds back all of a group's requests while Sursa asks for a pause. It sends a
 // rate-limited request again itself, so that waiting spends the budget and not the retries.
 type gate struct {
 	next  http.RoundTripper
 	clock *ServerClock
-
-	mu      sync.Mutex
-	opensAt time.Time
 }
 
-func (g *gate) RoundTrip(request *http.Request) (*http.Response, error) {
+// pause is until when Sursa has asked a group to wait.
+type pause struct {
+	mu    sync.Mutex
+	until time.Time
+}
+
+// extend makes the pause last until the given time at least, and returns its end.
+func (p *pause) extend(until time.Time) time.Time {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if until.After(p.until) {
+		p.until = until
+	}
+	return p.until
+}
+
+func (g gate) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx := request.Context()
 	ex := exchangeOf(ctx)
 	for refusals := 0; ; refusals++ {
@@ -40,17 +53,16 @@ func (g *gate) RoundTrip(request *http.Request) (*http.Response, error) {
 		if err != nil {
 			return nil, err
 		}
-		pause := RetryAfter(response, g.clock.Now())
-		if response.StatusCode != http.StatusTooManyRequests {
-			g.closeFor(pause)
+		wait, isLimited := RetryAfter(response, g.clock.Now()), response.StatusCode == http.StatusTooManyRequests
+		if isLimited && wait == 0 {
+			wait = jittered(retryablehttp.DefaultBackoff(firstBackoff, maxBackoff, refusals, nil))
+		}
+		ex.group.pause.extend(g.clock.Local.Now().Add(wait))
+		if !isLimited {
 			return response, nil
 		}
-		if pause == 0 {
-			pause = jittered(retryablehttp.DefaultBackoff(firstBackoff, maxBackoff, refusals, nil))
-		}
-		g.closeFor(pause)
 		ex.failure = ex.Check(ex.reply)
-		tflog.Warn(ctx, fmt.Sprintf("%s; waiting %s to try again", ex.failure, pause.Round(time.Millisecond)))
+		tflog.Warn(ctx, fmt.Sprintf("%s; waiting %s to try again", ex.failure, wait.Round(time.Millisecond)))
 
 		request = request.Clone(ctx)
 		if request.Body, err = request.GetBody(); err != nil {
@@ -59,20 +71,9 @@ func (g *gate) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 }
 
-func (g *gate) closeFor(pause time.Duration) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	until := g.clock.Local.Now().Add(pause)
-	if pause > 0 && until.After(g.opensAt) {
-		g.opensAt = until
-	}
-}
-
-func (g *gate) pass(ctx context.Context, ex *exchange) error {
+func (g gate) pass(ctx context.Context, ex *exchange) error {
 	for {
-		g.mu.Lock()
-		wait := g.opensAt.Sub(g.clock.Local.Now())
-		g.mu.Unlock()
+		wait := ex.group.pause.extend(time.Time{}).Sub(g.clock.Local.Now())
 		if wait <= 0 {
 			return ctx.Err()
 		}

@@ -13,30 +13,32 @@ const (
 )
 
 // outage makes reads fail at once while Sursa is down, so that a large plan fails as soon
-// as a small one. Writes are always sent, since one of them may be collecting a secret.
+// as a small one. Writes are always sent, since one of them may be fetching a lost secret.
 type outage struct {
-	clock Clock
-
-	mu       sync.Mutex
-	failures int
-	latest   error
-	latestAt time.Time
+	mu         sync.Mutex
+	failures   int
+	latest     error
+	latestAt   time.Time
+	answeredAt time.Time
 }
 
-func (o *outage) note(failure error) {
+// note counts a read that gave up.
+func (o *outage) note(ex *exchange, now time.Time) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.failures++
-	if errors.Is(failure, errWaitTooLong) {
-		o.failures = outageThreshold // the gate is everyone's, so one such failure is proof enough
+	if !o.answeredAt.After(ex.startedAt) { // or else others got answers meanwhile, and the trouble is this call's own
+		o.failures++
 	}
-	o.latest, o.latestAt = failure, o.clock.Now()
+	if errors.Is(ex.failure, errWaitTooLong) {
+		o.failures = outageThreshold // the whole group waits, so one such failure is proof enough
+	}
+	o.latest, o.latestAt = ex.failure, now
 }
 
-func (o *outage) end() {
+func (o *outage) end(now time.Time) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.failures = 0
+	o.failures, o.answeredAt = 0, now
 }
 
 // isOn tells whether reads get just one attempt, which lasts until Sursa answers again.
@@ -47,10 +49,10 @@ func (o *outage) isOn() bool {
 }
 
 // check returns the latest failure while reads are not even sent, and otherwise nil.
-func (o *outage) check() error {
+func (o *outage) check(now time.Time) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.failures < outageThreshold || o.clock.Now().Sub(o.latestAt) > outagePause {
+	if o.failures < outageThreshold || now.Sub(o.latestAt) > outagePause {
 		return nil
 	}
 	return o.latest

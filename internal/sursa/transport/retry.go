@@ -39,10 +39,10 @@ func (t *Transport) judgeAttempt(ctx context.Context, transportErr error) bool {
 		return false
 	}
 	if !ex.isWorthRetrying(transportErr) {
-		t.outage.end()
+		ex.group.outage.end(t.config.Clock.Now())
 		return false
 	}
-	isFutileRead := ex.isRead() && t.outage.isOn()
+	isFutileRead := ex.isRead() && ex.group.outage.isOn()
 	if ex.attempts <= t.config.MaxRetries && !isFutileRead {
 		tflog.Warn(ctx, fmt.Sprintf("%s; trying again", ex.failure))
 		return true
@@ -54,7 +54,7 @@ func (t *Transport) judgeAttempt(ctx context.Context, transportErr error) bool {
 
 func (t *Transport) giveUp(ex *exchange) {
 	if ex.isRead() {
-		t.outage.note(ex.failure)
+		ex.group.outage.note(ex, t.config.Clock.Now())
 	}
 }
 

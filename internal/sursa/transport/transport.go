@@ -6,6 +6,7 @@ package transport
 
 import (
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
@@ -28,20 +29,31 @@ type Transport struct {
 
 	config Config
 	http   *retryablehttp.Client
+	groups sync.Map // a *group per name
+}
+
+// group is what the calls of one [Call.Group] share.
+type group struct {
+	pause  pause
 	outage outage
+}
+
+func (t *Transport) groupNamed(name string) *group {
+	shared, _ := t.groups.LoadOrStore(name, &group{})
+	return shared.(*group)
 }
 
 // New assembles the rules. From the outside in: retries, the rate-limit gate, the tracking
 // of whether a request took effect, and the reading of a whole reply in bounded time and memory.
 func New(config Config) *Transport {
-	t := &Transport{Clock: &ServerClock{Local: config.Clock}, config: config, outage: outage{clock: config.Clock}}
+	t := &Transport{Clock: &ServerClock{Local: config.Clock}, config: config}
 	chain := config.Network
 	if chain == nil {
 		chain = newNetwork(config.Timeout)
 	}
 	chain = wholeReply{next: chain, timeout: config.Timeout, clock: t.Clock}
 	chain = doubtTracker{next: chain, clock: t.Clock}
-	chain = &gate{next: chain, clock: t.Clock}
+	chain = gate{next: chain, clock: t.Clock}
 	t.http = &retryablehttp.Client{
 		HTTPClient: &http.Client{
 			Transport:     chain,
