@@ -17,13 +17,14 @@ func (inv *Inventory) Create(ctx context.Context, settings sursa.Settings) (surs
 	if err != nil {
 		return made, err
 	}
+	inv.list.noteSettings(made.Webhook, true)
 	if made.Secret == "" {
 		// A replay may leave the secret out. Nobody has that one, so it needs no overlap.
 		rotation, err := inv.RotateAndDate(graceful, RotationRequest{Before: made.Webhook})
 		made.Secret, made.RotatedAt.Value = rotation.Secret, rotation.RotatedAt
 		made.Problem = errors.Join(made.Problem, err)
+		inv.list.noteSettings(made.Webhook, true)
 	}
-	inv.list.noteSettings(made.Webhook, true)
 	return made, nil
 }
 
@@ -105,7 +106,15 @@ func (inv *Inventory) Test(ctx context.Context, id sursa.ID) (result sursa.TestR
 	return result, err
 }
 
-func (inv *Inventory) write(_ context.Context, id sursa.ID, send func() error) error {
+// write repeats a 404 for a webhook that this run has just created, and that Sursa may not know everywhere yet.
+func (inv *Inventory) write(ctx context.Context, id sursa.ID, send func() error) error {
 	inv.list.noteAction(id)
-	return send()
+	_, isNew := inv.Created(id)
+	var err error
+	_ = inv.untilCaughtUp(ctx, justNow, func() bool { // after an interrupt, the 404 stands
+		err = send()
+		_, mayHaveWorked := errors.AsType[*transport.OutcomeUnknownError](err)
+		return !isNew || !sursa.IsNotFound(err) || mayHaveWorked
+	})
+	return err
 }
