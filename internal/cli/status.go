@@ -88,7 +88,7 @@ func (a *App) printStatusTable(all []recovery.Health) {
 			more = "+"
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d%s\t%d%s\t%s\t%s\n", sursa.Printable(string(h.Webhook.ID)), sursa.Host(h.Webhook.URL), verdict,
-			sursa.Printable(h.Webhook.Status), h.Queued, more, h.Exhausted, more, timeText(h.FailingSince), timeText(h.LastSuccessAt))
+			sursa.Printable(string(h.Webhook.Status)), h.Queued, more, h.Exhausted, more, timeText(h.FailingSince), timeText(h.LastSuccessAt))
 	}
 	_ = table.Flush() // it writes to memory
 	fmt.Fprint(a.Stdout, aligned.String())
@@ -133,7 +133,7 @@ func (a *App) printStatusJSON(all []recovery.Health, isHealthy bool) error {
 	report := statusJSON{Healthy: isHealthy, Webhooks: []webhookJSON{}}
 	for _, h := range all {
 		report.Webhooks = append(report.Webhooks, webhookJSON{
-			ID: sursa.Printable(string(h.Webhook.ID)), Host: sursa.Host(h.Webhook.URL), Status: sursa.Printable(h.Webhook.Status),
+			ID: sursa.Printable(string(h.Webhook.ID)), Host: sursa.Host(h.Webhook.URL), Status: sursa.Printable(string(h.Webhook.Status)),
 			Healthy: h.Healthy(), Queued: h.Queued, Exhausted: h.Exhausted, Truncated: h.Truncated,
 			FailingSince: timeOrNull(h.FailingSince), LastSuccessAt: timeOrNull(h.LastSuccessAt),
 			LastStatusCode: h.LastAttempt.StatusCode, LastError: h.LastAttempt.Error, Advice: sursa.Printable(h.Advice()),

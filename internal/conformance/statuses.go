@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -24,7 +25,7 @@ func (p *probe) createFailing(status int, note string) (path string) {
 }
 
 func (p *probe) expectStatus(path, when, want string) {
-	p.expect(p.succeed("GET", path, "").text("status") == want, "%s, the status is not %s", when, want)
+	p.expect(strings.EqualFold(p.succeed("GET", path, "").text("status"), want), "%s, the status is not %s", when, want)
 }
 
 func checkWebhookStatus(p *probe) {
@@ -43,7 +44,7 @@ func checkDeliveryStatus(p *probe) {
 	statuses := func() (found []string) {
 		rows, _ := p.readPage(path+"/deliveries?limit=200", "")
 		for _, delivery := range rows {
-			found = append(found, delivery.text("status"))
+			found = append(found, strings.ToLower(delivery.text("status")))
 		}
 		return found
 	}

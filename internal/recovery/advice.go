@@ -38,7 +38,7 @@ func (h Health) ReplayCommand() string {
 // Advice says what to do about an unhealthy webhook.
 func (h Health) Advice() string {
 	recoverCommand := Program + " recover " + shellWord(string(h.Webhook.ID))
-	status := strings.ToLower(h.Webhook.Status)
+	status := h.Webhook.Status
 	switch {
 	case h.Healthy():
 		return ""

@@ -10,7 +10,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
@@ -42,7 +41,7 @@ type Health struct {
 
 // Healthy means active, with nothing being retried and nothing given up on.
 func (h Health) Healthy() bool {
-	isActive := strings.EqualFold(h.Webhook.Status, sursa.StatusActive)
+	isActive := h.Webhook.Status == sursa.StatusActive
 	return isActive && h.FailingSince.IsZero() && h.Exhausted == 0 && !h.hasLongQueue
 }
 
@@ -55,9 +54,9 @@ func (h Health) severity() int {
 	switch {
 	case h.Healthy():
 		return 0
-	case strings.EqualFold(h.Webhook.Status, sursa.StatusActive):
+	case h.Webhook.Status == sursa.StatusActive:
 		return 1
-	case strings.EqualFold(h.Webhook.Status, sursa.StatusDisabled):
+	case h.Webhook.Status == sursa.StatusDisabled:
 		return 3
 	}
 	return 2
@@ -104,7 +103,7 @@ func isInWindow(delivery sursa.Delivery, since time.Time) bool {
 	return isQueued(delivery) || !delivery.CreatedAt.Before(since) || !lastAttempt(delivery).AttemptedAt.Before(since)
 }
 
-func statusOf(delivery sursa.Delivery) string { return strings.ToLower(delivery.Status) }
+func statusOf(delivery sursa.Delivery) string { return string(delivery.Status) }
 
 func isQueued(delivery sursa.Delivery) bool {
 	status := statusOf(delivery)

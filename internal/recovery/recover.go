@@ -58,7 +58,7 @@ type Recovery struct {
 // Run tests the receiver, resumes, redelivers and waits. Running it twice is harmless.
 func (r Recovery) Run(ctx context.Context) error {
 	since := r.Since.Time(r.Inventory.API.Now())
-	if strings.EqualFold(r.Webhook.Status, sursa.StatusDisabled) {
+	if r.Webhook.Status == sursa.StatusDisabled {
 		health, err := CheckOne(ctx, r.Inventory.API, r.Webhook, since)
 		return cmp.Or(err, badAnswer("%s. %s", inventory.ErrDisabled, health.Advice()))
 	}
@@ -122,7 +122,7 @@ func withStatus(deliveries []sursa.Delivery, status string) []sursa.Delivery {
 
 func (r Recovery) describe(queued int, exhausted []sursa.Delivery) {
 	r.Say("Would send a test event")
-	if strings.EqualFold(r.Webhook.Status, sursa.StatusPaused) {
+	if r.Webhook.Status == sursa.StatusPaused {
 		r.Say("Would resume the webhook")
 	}
 	for _, delivery := range exhausted {

@@ -48,7 +48,7 @@ type Delivery struct {
 	EventID       ID        `json:"event_id"`
 	EventType     string    `json:"event_type"`
 	Sequence      int64     `json:"sequence"`
-	Status        string    `json:"status"`
+	Status        Status    `json:"status"`
 	CreatedAt     time.Time `json:"created_at"`
 	NextAttemptAt time.Time `json:"next_attempt_at"` // zero if none is planned
 	Attempts      []Attempt `json:"attempts"`

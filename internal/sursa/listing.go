@@ -3,7 +3,6 @@ package sursa
 import (
 	"context"
 	"slices"
-	"strings"
 )
 
 // Listing is the rows that match a filter.
@@ -61,11 +60,11 @@ type StatusFilter struct {
 }
 
 // Matches tells whether a status is the wanted one.
-func (f *StatusFilter) Matches(status string) bool {
+func (f *StatusFilter) Matches(found Status) bool {
 	if f.Wanted == "" {
 		return true
 	}
-	status = strings.ToLower(status)
+	status := string(found)
 	if !slices.Contains(f.Known, status) && !slices.Contains(f.Unknown, status) {
 		f.Unknown = append(f.Unknown, status)
 	}

@@ -1,6 +1,7 @@
 package sursa
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -11,6 +12,15 @@ import (
 
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
 )
+
+// Status is that of a webhook or a delivery, in lower case however Sursa spells it.
+type Status string
+
+// UnmarshalText drops the letter case.
+func (s *Status) UnmarshalText(text []byte) error {
+	*s = Status(bytes.ToLower(text))
+	return nil
+}
 
 // The statuses that a webhook is assumed to have.
 const (
@@ -34,7 +44,7 @@ type Webhook struct {
 	Settings
 	RotationTimes
 	ID        ID        `json:"id"`
-	Status    string    `json:"status"`
+	Status    Status    `json:"status"`
 	CreatedAt time.Time `json:"created_at"`
 }
 

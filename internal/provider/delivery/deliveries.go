@@ -44,7 +44,7 @@ var (
 	deliveryRows = rowsOf(deliveriesAttribute, func(d sursa.Delivery) row {
 		return row{
 			"id": text(string(d.ID)), "event_id": text(string(d.EventID)), "event_type": text(d.EventType), "sequence": number(d.Sequence),
-			"status": text(d.Status), "created_at": timestamp(d.CreatedAt), "next_attempt_at": timestamp(d.NextAttemptAt),
+			"status": text(string(d.Status)), "created_at": timestamp(d.CreatedAt), "next_attempt_at": timestamp(d.NextAttemptAt),
 			"attempts": attemptRows(d.Attempts),
 		}
 	})

@@ -40,7 +40,7 @@ var healthAttribute = schema.MapNestedAttribute{
 func healthRow(h recovery.Health) row {
 	return row{
 		"healthy":          boolean(h.Healthy()),
-		"status":           text(h.Webhook.Status),
+		"status":           text(string(h.Webhook.Status)),
 		"queued":           number(int64(h.Queued)),
 		"exhausted":        number(int64(h.Exhausted)),
 		"failing_since":    timestamp(h.FailingSince),

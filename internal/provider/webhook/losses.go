@@ -16,7 +16,7 @@ const howToReplay = "The feed keeps events for 30 days. To send them, put the re
 
 // countLosses returns the warning to give once a webhook is deleted, and its log with it.
 func countLosses(ctx context.Context, inv *inventory.Inventory, state resourceModel) diag.Diagnostics {
-	webhook := sursa.Webhook{ID: state.id(), Settings: state.settings(), Status: state.Status.ValueString()}
+	webhook := sursa.Webhook{ID: state.id(), Settings: state.settings(), Status: sursa.Status(state.Status.ValueString())}
 	health, err := recovery.CheckQueue(ctx, inv.API, webhook)
 	if sursa.IsNotFound(err) {
 		return nil

@@ -43,7 +43,7 @@ type identityModel struct {
 func newReportedModel(webhook sursa.Webhook) reportedModel {
 	model := reportedModel{
 		ID:        types.StringValue(string(webhook.ID)),
-		Status:    types.StringValue(webhook.Status),
+		Status:    types.StringValue(string(webhook.Status)),
 		CreatedAt: attribute.Time(webhook.CreatedAt),
 	}
 	model.set(webhook.Settings, sursa.FieldURL, sursa.FieldEvents, sursa.FieldDescription, sursa.FieldPayload)

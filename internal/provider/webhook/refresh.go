@@ -42,7 +42,7 @@ func (r *webhookResource) refresh(ctx context.Context, inv *inventory.Inventory,
 	spelt := serverSpelling.Get(ctx, notes, diags)
 	expected := spelt.of(state.settings())
 	isAsSaved := func(live sursa.Webhook) bool {
-		return len(live.Differences(expected)) == 0 && live.Status == state.Status.ValueString()
+		return len(live.Differences(expected)) == 0 && string(live.Status) == state.Status.ValueString()
 	}
 	live, err := inv.Cached(ctx, claim, isAsSaved)
 	if err != nil {
@@ -56,7 +56,7 @@ func (r *webhookResource) refresh(ctx context.Context, inv *inventory.Inventory,
 		state.set(live.Settings, drifted...)
 		serverSpelling.Set(ctx, notes, spelt.without(drifted), diags)
 	}
-	state.Status = types.StringValue(live.Status)
+	state.Status = types.StringValue(string(live.Status))
 	if state.CreatedAt.IsNull() {
 		state.CreatedAt = attribute.Time(live.CreatedAt)
 	}
