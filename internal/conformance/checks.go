@@ -33,6 +33,11 @@ var checks = []check{
 	{"webhook-status", checkWebhookStatus, ""},
 	{"delivery-status", checkDeliveryStatus, ""},
 	{"disabled", checkDisabled, ""},
+	{"read-lag", checkReadLag, "one write was timed"},
+	{"key-lifetime", checkKeyLifetime, ""},
+	{"server-date", checkServerDate, ""},
+	{"log-retention", checkLogRetention, ""},
+	{"resume", checkResume, ""},
 }
 
 var (
@@ -189,8 +194,7 @@ func checkDeliveryObject(p *probe) {
 	}
 	p.CauseEvent()
 	for deadline := p.Clock.Now().Add(p.DeliveryWait); p.result.Verdict == ""; p.wait(min(2*time.Second, p.DeliveryWait)) {
-		deliveries, _ := p.readPage(path+"/deliveries?limit=200", "")
-		for _, delivery := range deliveries {
+		for _, delivery := range p.readLog(path) {
 			p.expectShape("a delivery", delivery, shape{
 				"id": identifier, "event_id": str, "event_type": str, "sequence": integer, "created_at": timestamp,
 				"status": oneOf("pending", "retrying", "succeeded", "exhausted"), "next_attempt_at": timestamp.orNull(), "attempts": objects,

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -36,7 +37,7 @@ func TestEveryVariationOfTheSandboxKeepsEveryAssumption(t *testing.T) {
 		var options sandbox.Options
 		require.NoError(t, options.Enable(variation))
 		found := verdicts(t, SandboxTarget(options), checks)
-		require.Len(t, found, 15, variation)
+		require.Len(t, found, len(checks), variation)
 		for name, got := range found {
 			want := Holds
 			if optional[variation] == name {
@@ -58,7 +59,10 @@ func TestWhatWouldHarmARealWebhookIsUnchecked(t *testing.T) {
 			unchecked = append(unchecked, result.Name+" "+string(result.Verdict))
 		}
 	}
-	assert.Equal(t, []string{"webhook-status unchecked", "delivery-status unchecked", "disabled unchecked"}, unchecked)
+	assert.Equal(t, []string{
+		"webhook-status unchecked", "delivery-status unchecked", "disabled unchecked",
+		"key-lifetime unchecked", "log-retention unchecked", "resume unchecked",
+	}, unchecked)
 }
 
 func set(field, value string) sandbox.Fault {
@@ -78,6 +82,9 @@ func TestEachCheckFailsWhenItsAssumptionIsBroken(t *testing.T) {
 		fault sandbox.Fault
 	}
 	forgetKey := tamper(func(r *http.Request) { r.Header.Del("Idempotency-Key") })
+	emptyLog := func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		fmt.Fprint(w, `{"data":[],"next_cursor":null}`)
+	}
 	breaches := map[string][]breach{
 		"webhook-object":  {{sandbox.CreateWebhook, set("status", `"on"`)}, {sandbox.CreateWebhook, set("payload", `"full"`)}},
 		"rotation-fields": {{sandbox.ReadWebhook, set(rotatedAt, "null")}, {sandbox.RevokeSecret, sandbox.ProxyPage(200)}},
@@ -93,6 +100,11 @@ func TestEachCheckFailsWhenItsAssumptionIsBroken(t *testing.T) {
 		"webhook-status":  {{sandbox.ReadWebhook, set("status", `"active"`)}},
 		"delivery-status": {{sandbox.ListDeliveries, set("status", `"pending"`)}},
 		"disabled":        {{sandbox.ReadWebhook, set("status", `"active"`)}},
+		"read-lag":        {{sandbox.ReadWebhook, set("events", `["card.published"]`)}},
+		"key-lifetime":    {{sandbox.RotateSecret, forgetKey}},
+		"server-date":     {{sandbox.CreateWebhook, set("created_at", `"2001-01-01T00:00:00Z"`)}},
+		"log-retention":   {{sandbox.ListDeliveries, emptyLog}},
+		"resume":          {{sandbox.ResumeWebhook, sandbox.ProxyPage(200)}},
 		"test-reply":      {{sandbox.TestWebhook, set("delivered", `"yes"`)}},
 	}
 	for _, c := range checks {

@@ -41,7 +41,7 @@ type Result struct {
 type probe struct {
 	Target
 	ctx        context.Context
-	isPatient  bool // it lets reads catch up with its writes
+	isPatient  bool // it lets Sursa catch up with each of its writes
 	hasWritten bool
 	result     Result
 	created    []string // paths
@@ -87,6 +87,9 @@ func (p *probe) cleanUp() {
 		if isGone() {
 			continue
 		}
+		// Either the webhook or its deletion may not have reached every server yet.
+		cleaner.wait(sursa.ReadLag)
+		cleaner.send("DELETE", path, "", "")
 		cleaner.wait(sursa.ReadLag)
 		if !isGone() {
 			p.leftovers = append(p.leftovers, "delete "+path+" by hand")
@@ -123,7 +126,7 @@ func (p *probe) send(method, path, body, key string) reply {
 	if p.ctx.Err() != nil {
 		p.conclude(Unchecked, "interrupted")
 	}
-	if method == http.MethodGet && p.isPatient && p.hasWritten {
+	if p.isPatient && p.hasWritten {
 		p.wait(sursa.ReadLag)
 	}
 	p.hasWritten = method != http.MethodGet
@@ -188,6 +191,12 @@ func (p *probe) readPage(path, cursor string) (rows []object, next string) {
 	}
 	p.conclude(Broken, "100 pages in a row are empty")
 	return nil, ""
+}
+
+// readLog returns a webhook's newest deliveries.
+func (p *probe) readLog(path string) []object {
+	rows, _ := p.readPage(path+"/deliveries?limit=200", "")
+	return rows
 }
 
 const description = "terraform-provider-sursa conformance check; safe to delete"

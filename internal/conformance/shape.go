@@ -44,7 +44,7 @@ func decodesAs[T any](name string) kind {
 }
 
 func oneOf(words ...string) kind {
-	return kind{strings.Join(words, " or "), func(raw json.RawMessage) bool { return slices.Contains(words, as[string](raw)) }}
+	return kind{strings.Join(words, " or "), func(raw json.RawMessage) bool { return slices.Contains(words, strings.ToLower(as[string](raw))) }}
 }
 
 func (k kind) orNull() kind {

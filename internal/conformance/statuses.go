@@ -14,8 +14,7 @@ const outage = 5 * 24 * time.Hour
 // createFailing makes a webhook whose receiver answers with a status, and two events for it.
 // Against the real service that would take days of lost events, so there it gives the verdict unchecked.
 func (p *probe) createFailing(status int, note string) (path string) {
-	if p.sandbox == nil {
-		p.conclude(Unchecked, "%s", note)
+	if !p.canMoveTime(note) {
 		return ""
 	}
 	_, path = p.tryCreate(fmt.Sprint("https://hooks.example.com/", status), "")
@@ -42,8 +41,7 @@ func checkWebhookStatus(p *probe) {
 func checkDeliveryStatus(p *probe) {
 	path := p.createFailing(http.StatusInternalServerError, "it takes a receiver that fails for days; delivery-object checks the names that it meets")
 	statuses := func() (found []string) {
-		rows, _ := p.readPage(path+"/deliveries?limit=200", "")
-		for _, delivery := range rows {
+		for _, delivery := range p.readLog(path) {
 			found = append(found, strings.ToLower(delivery.text("status")))
 		}
 		return found
@@ -55,6 +53,23 @@ func checkDeliveryStatus(p *probe) {
 
 func checkDisabled(p *probe) {
 	path := p.createFailing(http.StatusGone, "it takes a receiver that answers 410")
+	p.expect(len(p.readLog(path)) == 1, "an event is queued for a disabled webhook")
 	p.send("POST", path+"/resume", "{}", "")
 	p.expectStatus(path, "after resuming a disabled webhook", "disabled")
+}
+
+func checkResume(p *probe) {
+	path := p.createFailing(http.StatusInternalServerError, "it takes a receiver that fails for days")
+	p.wait(outage)
+	before := countAttempts(p.readLog(path))
+	p.succeed("POST", path+"/resume", "{}")
+	p.wait(10 * time.Second)
+	p.expect(countAttempts(p.readLog(path)) > before, "resuming does not send the waiting delivery at once")
+}
+
+func countAttempts(log []object) (attempts int) {
+	for _, delivery := range log {
+		attempts += len(as[[]object](delivery["attempts"]))
+	}
+	return attempts
 }
