@@ -68,6 +68,9 @@ func (c call) group() string {
 const (
 	maxReplyBytes = 2 << 20
 	maxPageBytes  = 16 << 20
+
+	// MaxDescriptionBytes keeps a webhook readable although JSON may spend six bytes on one.
+	MaxDescriptionBytes = maxReplyBytes / 8
 )
 
 // prepare puts a call into the terms of HTTP.

@@ -5,13 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"iter"
 	"net/http"
 	"net/url"
-	"path"
-	"regexp"
-	"strings"
 	"time"
 )
 
@@ -42,31 +38,6 @@ func (e eventHead) rowID() ID { return e.ID }
 
 func (e eventHead) check() error {
 	return errors.Join(require("id", e.ID != ""), require("type", e.Type != ""), require("created_at", !e.CreatedAt.IsZero()))
-}
-
-// TypePattern is an event type in lower case, in which * stands for any text. Empty matches all.
-type TypePattern string
-
-var typePattern = regexp.MustCompile(`^[\pL\pN_.:*-]+$`)
-
-// ParseTypePattern reads a pattern as a user typed it.
-func ParseTypePattern(text string) (TypePattern, error) {
-	pattern := strings.ToLower(strings.TrimSpace(text))
-	if !typePattern.MatchString(pattern) {
-		return "", fmt.Errorf(`%q is not one event type or pattern, such as "card.published" or "card.*"`, text)
-	}
-	return TypePattern(pattern), nil
-}
-
-// Matches ignores letter case.
-func (p TypePattern) Matches(eventType string) bool {
-	matched, _ := path.Match(string(p), strings.ToLower(eventType)) // a malformed pattern matches nothing
-	return p == "" || matched
-}
-
-// isDocumented tells whether the feed is known to take the pattern: a whole type, or a prefix such as card.*.
-func (p TypePattern) isDocumented() bool {
-	return p != "" && !strings.Contains(strings.TrimSuffix(string(p), ".*"), "*")
 }
 
 // EventFilter selects events. Empty fields select all.

@@ -50,7 +50,7 @@ func TestCheckWebhookURL(t *testing.T) {
 	for _, text := range []string{
 		"", "hooks.example.com", "http://hooks.example.com", "https:///x", "https://a.example.com/a b", "https://app.localhost.",
 		"https://127.0.0.1", "https://192.168.1.1", "https://100.64.0.1", "https://0.0.0.0", "https://[fd00::1]",
-		"https://[::ffff:10.0.0.1]", "https://2130706433", "https://127.1", "https://0x7f000001",
+		"https://[::ffff:10.0.0.1]", "https://2130706433", "https://127.1", "https://0x7f000001", "https://１２７.０.０.１/", "https://127。0。0。1", "https://ｌｏｃａｌｈｏｓｔ",
 		"https://[3fff::1]", "https://[5f00::1]", "https://[2001:2::1]", "https://[64:ff9b:1::1]", "https://[64:ff9b::10.0.0.1]", "https://[100::1]",
 		"https://a..example.com", "https://*.example.com", "https://a.example.com,b.example.com",
 		"https://printer.local", "https://api.corp.INTERNAL./", "https://intranet/", "https://a.example.com:65536", "https://a.example.com:0",
@@ -70,6 +70,7 @@ func TestCanonicalURL(t *testing.T) {
 		"HTTPS://A.example.com:443":          "https://a.example.com/",
 		"https://a.example.com/%7e%c3%a9#x":  "https://a.example.com/~é",
 		"https://a.example.com/?q=%C3%A9%2f": "https://a.example.com/?q=é%2F",
+		"https://a.example.com/x%2fy/é|":     "https://a.example.com/x%2Fy/%C3%A9%7C",
 		"https://bücher.example:8443/":       "https://xn--bcher-kva.example:8443/",
 	} {
 		assert.Equal(t, sursa.CanonicalURL(a), sursa.CanonicalURL(b))
@@ -77,6 +78,7 @@ func TestCanonicalURL(t *testing.T) {
 	for a, b := range map[string]string{
 		"https://a.example.com/x": "https://a.example.com/x/", "https://a.example.com/X": "https://a.example.com/x",
 		"https://a.example.com/a%2Fb": "https://a.example.com/a/b", "https://a.example.com/?a=%2B": "https://a.example.com/?a=+",
+		"https://a.example.com/x%2Fy/é": "https://a.example.com/x/y/é", "https://a.example.com/x%2Fy/|": "https://a.example.com/x/y/|",
 		"https://u:1@a.example.com/": "https://u:2@a.example.com/",
 	} {
 		assert.NotEqual(t, sursa.CanonicalURL(a), sursa.CanonicalURL(b))
@@ -87,4 +89,16 @@ func TestAMistypedURLGivesNoTokenAway(t *testing.T) {
 	assert.NotContains(t, sursa.CheckWebhookURL("https://t0ken/x@a.example.com/").Error(), "t0ken")
 	client := sursa.New(sursa.Config{APIKey: "the-key", Clock: transport.SystemClock{}})
 	assert.Equal(t, "no [redacted]", client.ScrubAbout("https://a.example.com/t0ken%3D%3D", "no /t0ken%3D%3D"))
+}
+
+func TestASlipOfTheKeyboardIsToldFromANewType(t *testing.T) {
+	for name, meant := range map[string]string{
+		"card.publised": "card.published", "card.pubilshed": "card.published", "card.publish": "card.published", "Card.Updated": "card.updated",
+		"cards.verified": "card.verified", "card_archived": "card.archived", "card.uodated": "card.updated",
+	} {
+		assert.Contains(t, sursa.Misspelling(name), `of "`+meant, name)
+	}
+	for _, name := range []string{"card.published", "card.unpublished", "card.unarchived", "card.upvoted", "card.created", "card.*", "question.asked"} {
+		assert.Empty(t, sursa.Misspelling(name), name)
+	}
 }

@@ -98,7 +98,7 @@ func wasIgnored(field Field, before, sent, stored Settings) bool {
 	case FieldDescription:
 		return stored.Description == before.Description && loosely(stored.Description) != loosely(sent.Description)
 	case FieldEvents:
-		return !slices.Equal(looseEvents(stored), looseEvents(sent))
+		return !sameTypes(sent.Events, stored.Events)
 	}
 	return true // a keyword has no other spelling
 }
@@ -114,10 +114,17 @@ func loosely(text string) string {
 	}, text)
 }
 
-func looseEvents(s Settings) []string {
-	var names []string
-	for _, name := range s.Events {
-		names = append(names, loosely(name))
+// sameTypes allows for a server that stores a pattern, such as card.*, as the types that it stands for.
+func sameTypes(sent, stored []string) bool {
+	matched := map[string]bool{}
+	for _, pattern := range sent {
+		matches := slices.DeleteFunc(slices.Clone(stored), func(name string) bool { return !TypePattern(loosely(pattern)).Matches(name) })
+		if len(matches) == 0 {
+			return false
+		}
+		for _, name := range matches {
+			matched[name] = true
+		}
 	}
-	return Settings{Events: names}.EventSet()
+	return !slices.ContainsFunc(stored, func(name string) bool { return !matched[name] })
 }

@@ -29,6 +29,8 @@ func TestAnEchoTellsIgnoringFromRespelling(t *testing.T) {
 		{events("a"), events("b"), events("a", "b"), ignored},
 		{events(), events("a"), events("b", "c"), ignored},
 		{url("/v1.1"), url("/v11"), url("/v1.1"), ignored},
+		{events(), events("a.*"), events("a.b", "a.c"), respelled},
+		{events(), events("a.*"), events("a.b", "b.c"), ignored},
 		{events("a"), events("A"), events("a"), respelled},
 	} {
 		echo, got := sursa.CompareEcho(c.before, c.sent, c.stored, c.sent.Differences(c.before)), same

@@ -20,6 +20,10 @@ var (
 	numericHost = regexp.MustCompile(`(^|\.)(\d+|0x[0-9a-f]*)$`)
 	hostName    = regexp.MustCompile(`^[\pL\pM\pN_-]+(\.[\pL\pM\pN_-]+)*$`)
 	urlEscape   = regexp.MustCompile(`%[0-9a-fA-F]{2}|[^\x00-\x7f]`)
+	// needsEscape is what may not stand in a path as it is.
+	needsEscape = regexp.MustCompile(`[^\w%/.~!$&'()*+,;=:@\[\]-]`)
+	// asResolversDo maps a host's wide digits, dots and letters to plain ones.
+	asResolversDo = idna.New(idna.MapForLookup(), idna.StrictDomainName(false))
 )
 
 // CheckWebhookURL refuses what Sursa is known to refuse, without a DNS look-up.
@@ -33,7 +37,8 @@ func CheckWebhookURL(text string) error {
 	if err != nil || parsed.Scheme != "https" || parsed.Hostname() == "" {
 		return errors.New("it must be an https URL, such as https://hooks.example.com/sursa")
 	}
-	host := strings.TrimSuffix(strings.ToLower(parsed.Hostname()), ".")
+	host, _ := asResolversDo.ToUnicode(parsed.Hostname()) // what it cannot map stays, and is judged below
+	host = strings.TrimSuffix(host, ".")
 	if parsed.User == nil && strings.Contains(text, "@") && !strings.Contains(host, ".") {
 		return errors.New("what comes before its @ must have no slash; write one as %2F")
 	}
@@ -77,6 +82,8 @@ func CanonicalURL(text string) string {
 	if parsed.Path == "" {
 		parsed.Path = "/"
 	}
+	// With one unescaped character in it, net/url would spell the path anew, and lose %2F.
+	parsed.RawPath = needsEscape.ReplaceAllStringFunc(parsed.RawPath, url.PathEscape)
 	parsed.Fragment, parsed.ForceQuery = "", false
 	return urlEscape.ReplaceAllStringFunc(parsed.String(), func(escape string) string {
 		plain, _ := url.PathUnescape(escape)
