@@ -15,6 +15,7 @@ mock_resource "sursa_webhook_secret_rotation" {
     version                    = 1
     status                     = "current"
     rotated_at                 = "2027-01-01T00:00:00Z"
+    expected_secret_issued_at  = "2027-01-01T00:00:00Z"
     next_rotation_at           = "2027-04-01T00:00:00Z"
     previous_secret_expires_at = "2027-01-02T00:00:00Z"
   }

@@ -42,6 +42,11 @@ resource "sursa_webhook_secret_rotation" "r" {
 }`
 }
 
+// AsAdvised is [RotationWith] for a webhook that stores no secret of its own, so that plans have nothing to warn of.
+func AsAdvised(arguments string) string {
+	return strings.Replace(RotationWith(arguments), WebhookWith(""), WebhookWith("store_secret = false"), 1)
+}
+
 // Triggered is the usual webhook and a rotation with one trigger.
 func Triggered(value string) string { return RotationWith(`triggers = { n = "` + value + `" }`) }
 

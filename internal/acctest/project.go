@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -34,8 +35,18 @@ type Project struct {
 
 // NewProject serves the provider from the test's process, with its waits skipped.
 func NewProject(t *testing.T, options ...sandbox.Options) *Project {
+	return newBareProject(t, options).serveProvider(nil)
+}
+
+// NewProjectAt is [NewProject] for state that names its endpoint. The sandbox answers for that one in memory.
+func NewProjectAt(t *testing.T, endpoint string, options ...sandbox.Options) *Project {
 	p := newBareProject(t, options)
-	p.attach(map[string]tfprotov6.ProviderServer{driver.ProviderSource: p.newProvider()})
+	p.Endpoint = endpoint
+	return p.serveProvider(p.Server)
+}
+
+func (p *Project) serveProvider(network http.RoundTripper) *Project {
+	p.attach(map[string]tfprotov6.ProviderServer{driver.ProviderSource: p.newProvider(network)})
 	p.Write("provider.tf", p.Provider(""))
 	return p
 }

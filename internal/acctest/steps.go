@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"regexp"
 	"strings"
 
@@ -33,15 +34,15 @@ func (w *World) Run(steps []resource.TestStep, needs ...tfversion.TerraformVersi
 	resource.UnitTest(w.t, resource.TestCase{
 		TerraformVersionChecks: needs,
 		ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){
-			"sursa": func() (tfprotov6.ProviderServer, error) { return w.warnings.record(w.newProvider()), nil }, //nolint:unparam // the library asks for an error
+			"sursa": func() (tfprotov6.ProviderServer, error) { return w.warnings.record(w.newProvider(nil)), nil }, //nolint:unparam // the library asks for an error
 			"aws":   providerserver.NewProtocol6WithError(secretStoreProvider{w.Store}),
 		},
 		Steps: steps,
 	})
 }
 
-func (w *World) newProvider() tfprotov6.ProviderServer {
-	return plugin.NewServer(provider.Options{Version: "test", Clock: w.Clock})
+func (w *World) newProvider(network http.RoundTripper) tfprotov6.ProviderServer {
+	return plugin.NewServer(provider.Options{Version: "test", Clock: w.Clock, Transport: network})
 }
 
 // Provider is the provider block for this world, with more arguments.

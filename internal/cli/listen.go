@@ -25,7 +25,7 @@ func (a *App) listenCommand() *cli.Command {
 }
 
 func (a *App) listen(ctx context.Context, command *cli.Command) error {
-	to, toErr := parseForwarding(command)
+	to, toErr := a.parseForwarding(command)
 	inv, clientErr := a.inventory()
 	if err := cmp.Or(toErr, clientErr); err != nil {
 		return err

@@ -31,7 +31,7 @@ type forwarding struct {
 	types  recovery.Types
 }
 
-func parseForwarding(command *cli.Command) (forwarding, error) {
+func (a *App) parseForwarding(command *cli.Command) (forwarding, error) {
 	target, err := parseFlag(command, "to", recovery.ParseTarget)
 	parsed := forwarding{target: target}
 	if err := cmp.Or(noArguments(command), err); err != nil {
@@ -41,6 +41,9 @@ func parseForwarding(command *cli.Command) (forwarding, error) {
 		pattern, err := sursa.ParseTypePattern(text)
 		if err != nil {
 			return parsed, fmt.Errorf("-events: %w", err)
+		}
+		if hint := sursa.Misspelling(string(pattern)); hint != "" {
+			a.notef("-events: %s", hint)
 		}
 		parsed.types = append(parsed.types, pattern)
 	}
@@ -116,7 +119,7 @@ func (a *App) replay(ctx context.Context, command *cli.Command) error {
 
 // prepareReplay checks all input before it sends a request.
 func (a *App) prepareReplay(ctx context.Context, command *cli.Command) (recovery.Replay, error) {
-	to, toErr := parseForwarding(command)
+	to, toErr := a.parseForwarding(command)
 	since, sinceErr := parseFlag(command, "since", duration.ParseMoment)
 	until, untilErr := parseFlag(command, "until", duration.ParseMoment)
 	name, nameErr := parseFlag(command, "webhook", func(name string) (string, error) { return name, checkNames(name) })

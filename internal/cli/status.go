@@ -49,6 +49,11 @@ func (a *App) status(ctx context.Context, command *cli.Command) error {
 		if caveat := health.Caveat(); caveat != "" {
 			a.notef("%s", caveat)
 		}
+		for _, eventType := range health.Webhook.Events {
+			if hint := sursa.Misspelling(eventType); hint != "" {
+				a.notef("Webhook %s: %s", health.Webhook.ID, hint)
+			}
+		}
 	}
 	isHealthy := len(all) == 0 || all[0].Healthy()
 	if command.Bool("json") {

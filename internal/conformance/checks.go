@@ -180,7 +180,7 @@ func checkRotateReply(p *probe) {
 		p.expectShape("the reply to rotate", rotation, shape{"secret": secret})
 		p.expect(rotation.text("secret") != previous.text("secret"), "rotating gives the same secret")
 		if webhook := p.succeed("GET", path, ""); rotation[rotatedAt] != nil && webhook[rotatedAt] != nil {
-			p.expect(duration.IsSame(rotation.time(rotatedAt), webhook.time(rotatedAt)), "the reply and the webhook disagree on %s", rotatedAt)
+			p.expect(duration.IsStoredAs(rotation.time(rotatedAt), webhook.time(rotatedAt)), "the reply and the webhook disagree on %s", rotatedAt)
 		}
 		previous = rotation
 	}

@@ -39,6 +39,9 @@ func TestTimesAreComparedAtTheCoarserPrecision(t *testing.T) {
 	at := time.UnixMicro
 	require.True(t, IsSame(at(5_000_000), at(5_999_000)))
 	require.True(t, IsSame(at(5_001_000), at(5_001_999)))
-	require.True(t, IsLater(at(6_000_000), at(5_999_000)))
+	require.True(t, IsSame(at(6_000_000), at(5_001_000)), "rounded up")
+	require.True(t, IsStoredAs(at(5_000_000), at(6_000_000)))
+	require.False(t, IsStoredAs(at(5_500_000), at(6_500_000)))
+	require.True(t, IsLater(at(6_000_000), at(4_999_000)))
 	require.True(t, IsLater(at(5_002_000), at(5_001_000)))
 }

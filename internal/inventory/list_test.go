@@ -199,16 +199,3 @@ func TestUpdateSendsOnlyWhatChanged(t *testing.T) {
 		assert.Equal(t, "https://hooks.example.com/0 x thin", strings.Join([]string{got.URL, got.Description, got.Payload}, " "))
 	})
 }
-
-func TestRotationTimesComeFromTheWebhookIfTheReplyLacksThem(t *testing.T) {
-	with(t, 1, usual, func(t *testing.T, f *fixture) {
-		f.Inject(sandbox.RotateSecret, 1, sandbox.EditReply(func(reply sandbox.Object) { reply["secret_rotated_at"] = []byte("12") }))
-		rotation, err := f.inv.RotateAndDate(t.Context(), inventory.RotationRequest{Before: sursa.Webhook{ID: f.ids[0], RotationTimes: sursa.RotationTimes{RotatedAt: sursa.Nullable[time.Time]{Present: true}}}, OverlapHours: 2})
-		require.NoError(t, err)
-		webhook, err := f.inv.API.Webhook(t.Context(), f.ids[0])
-		require.NoError(t, err)
-		assert.Equal(t, inventory.Rotation{
-			Secret: f.Webhooks()[0].Secrets[0], RotatedAt: webhook.RotatedAt.Value, PreviousExpiresAt: webhook.RotatedAt.Value.Add(2 * time.Hour),
-		}, rotation)
-	})
-}

@@ -105,7 +105,7 @@ func (inv *Inventory) judge(ctx context.Context, saved SavedWebhook, read sursa.
 }
 
 func (saved SavedWebhook) checkIsSame(found sursa.Webhook) error {
-	differs := !duration.IsSame(found.CreatedAt, saved.CreatedAt)
+	differs := !duration.IsStoredAs(saved.CreatedAt, found.CreatedAt)
 	if saved.CreatedAt.IsZero() { // then it must at least have existed when we wrote to it
 		differs = !saved.WrittenAt.IsZero() && found.CreatedAt.Sub(saved.WrittenAt) > sursa.ReadLag
 	}

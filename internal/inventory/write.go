@@ -20,8 +20,9 @@ func (inv *Inventory) Create(ctx context.Context, settings sursa.Settings) (surs
 	inv.list.noteSettings(made.Webhook, true)
 	if made.Secret == "" {
 		// A replay may leave the secret out. Nobody has that one, so it needs no overlap.
-		rotation, err := inv.RotateAndDate(graceful, RotationRequest{Before: made.Webhook})
-		made.Secret, made.RotatedAt.Value = rotation.Secret, rotation.RotatedAt
+		rotation, err := inv.Rotate(graceful, made.ID, 0, "")
+		made.Secret, made.RotatedForSecretAt = rotation.Secret, cmp.Or(rotation.RotatedAt.Value, rotation.EffectBy)
+		made.RotatedAt.Value = made.RotatedForSecretAt
 		made.Problem = errors.Join(made.Problem, err)
 		inv.list.noteSettings(made.Webhook, true)
 	}

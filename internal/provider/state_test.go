@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -15,16 +16,16 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
 )
 
-// Each directory in testdata/state-v0 holds a configuration, the state that version 0.1.0 wrote for it,
+// Each directory in testdata/state-VERSION holds a configuration, the state that this version wrote for it,
 // and what its sandbox held then. The files must never be regenerated.
 func openRelease(t *testing.T, name string) (p *acc.Project, server sandbox.Snapshot) {
 	read := func(file string) []byte {
-		content, err := os.ReadFile(filepath.Join("testdata", "state-v0", name, file))
+		content, err := os.ReadFile(filepath.Join("testdata", "state-"+name, file))
 		require.NoError(t, err)
 		return content
 	}
 	require.NoError(t, json.Unmarshal(read("sursa.json"), &server))
-	p = acc.NewProject(t, sandbox.Options{Start: server.CreatedAt.Add(time.Hour)})
+	p = acc.NewProjectAt(t, "http://127.0.0.1:8787", sandbox.Options{APIKey: "released", Start: server.CreatedAt.Add(time.Hour)})
 	require.NoError(t, p.Restore(server))
 	state := read("state.json")
 	if !acc.SavesSensitivePaths.IsAvailable() {
@@ -54,12 +55,19 @@ func valuesInState(t *testing.T, p *acc.Project) savedValues {
 }
 
 func TestReleasedStateOpensWholeAndPlansNothing(t *testing.T) {
-	for _, name := range []string{"plain", "webhook-only", "encrypted", "imported", "revoked"} {
+	for _, name := range []string{
+		"0.1.0/plain", "0.1.0/webhook-only", "0.1.0/encrypted", "0.1.0/imported", "0.1.0/revoked",
+		"0.2.0/plain", "0.2.0/encrypted", "0.2.0/adopted", "0.2.0/moved",
+	} {
 		t.Run(name, func(t *testing.T) {
+			if name == "0.2.0/adopted" {
+				acc.Needs(t, acc.WriteOnly)
+			}
 			p, _ := openRelease(t, name)
 			before := valuesInState(t, p)
-			assert.NotContains(t, p.PlanIsEmpty(), "Warning")
-			assert.Contains(t, p.Apply(), "0 added, 0 changed, 0 destroyed")
+			output := p.Do("apply", "-auto-approve")
+			assert.Contains(t, output, "No changes")
+			assert.Equal(t, name == "0.2.0/plain", strings.Contains(output, "Warning"), "only that one stores a replaced secret: %s", output)
 			assert.Zero(t, acc.Writes(p.Requests()))
 
 			after := valuesInState(t, p)
@@ -73,16 +81,28 @@ func TestReleasedStateOpensWholeAndPlansNothing(t *testing.T) {
 }
 
 func TestReleasedStateFetchesItsUnansweredRotation(t *testing.T) {
-	p, server := openRelease(t, "unanswered")
-	assert.Contains(t, p.Apply(), "finishes a rotation whose reply was lost")
-	state := p.State()
-	assert.Equal(t, server.Secrets, []string{state.Secret(), state.Text(acc.Rotation, "previous_secret")})
-	assert.Equal(t, server.Secrets, p.Webhook().Secrets)
-	assert.Equal(t, "1798877794041001", state.Text(acc.Rotation, "version"), "a large version keeps growing")
+	for _, version := range []string{"0.1.0", "0.2.0"} {
+		t.Run(version, func(t *testing.T) {
+			p, server := openRelease(t, version+"/unanswered")
+			assert.Contains(t, p.Apply(), "finishes a rotation whose reply was lost")
+			state := p.State()
+			assert.Equal(t, server.Secrets, []string{state.Secret(), state.Text(acc.Rotation, "previous_secret")})
+			assert.Equal(t, server.Secrets, p.Webhook().Secrets)
+			if version == "0.1.0" {
+				assert.Equal(t, "1798877794041001", state.Text(acc.Rotation, "version"), "a large version keeps growing")
+			}
+		})
+	}
+}
+
+func TestReleasedStateStillKnowsItsOwner(t *testing.T) {
+	p, _ := openRelease(t, "0.2.0/plain")
+	p.DeleteByHand()
+	assert.Contains(t, p.Do("plan"), "2 to add")
 }
 
 func TestReleasedStateTakesNo404ForADeletionBeforeItsFirstRefresh(t *testing.T) {
-	p, _ := openRelease(t, "plain")
+	p, _ := openRelease(t, "0.1.0/plain")
 	released := p.Read("terraform.tfstate")
 	p.Do("apply", "-refresh-only", "-auto-approve")
 	p.DeleteByHand()

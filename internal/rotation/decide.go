@@ -14,10 +14,10 @@ type Step string
 // The steps.
 const (
 	Keep          Step = "keep"
-	Adopt         Step = "adopt"   // store the secret that the team holds
-	Rotate        Step = "rotate"  // get a new secret
-	FetchLost     Step = "collect" // get the secret of a rotation whose reply was lost
-	Revoke        Step = "revoke"  // end the overlap
+	Adopt         Step = "adopt"                 // store the secret that the team holds
+	Rotate        Step = "rotate"                // get a new secret
+	FetchLost     Step = "fetch the lost secret" // of a rotation whose reply was lost
+	Revoke        Step = "revoke"                // end the overlap
 	Refuse        Step = "refuse"
 	DecideAtApply Step = "decide at apply"
 )
@@ -30,7 +30,7 @@ const (
 	NoChange           Reason = "nothing asks for a new secret"
 	NewWebhook         Reason = "the webhook is new"
 	FirstRotation      Reason = "the webhook exists, and this resource has never held its secret"
-	SecretGiven        Reason = "it was imported, and the secret is given"
+	SecretGiven        Reason = "the team gives the secret"
 	SecretNotGiven     Reason = "it was imported, and no secret is given"
 	OtherWebhookNamed  Reason = "it was imported for another webhook than the configuration names"
 	InputChanged       Reason = "a trigger or a recipient changed"
@@ -54,6 +54,8 @@ const (
 	CutsOverlap Hazard = "cuts the open overlap short"
 	NoOverlap   Hazard = "rotates with no overlap"
 	Revokes     Hazard = "revokes the previous secret"
+	// AnyWebhook is for an unknown webhook_id. Terraform does not say where an unknown value comes from.
+	AnyWebhook Hazard = "rotates whichever webhook the id turns out to name"
 )
 
 // Decision is a step with its reason.
@@ -92,12 +94,19 @@ func (state State) Describes(config Config) bool {
 	return state.WebhookID != "" && (config.WebhookID.Unknown || config.WebhookID.Value == state.WebhookID)
 }
 
+// decideFirst is for a webhook whose secret this resource has never held.
 func decideFirst(config Config, state State, report Report) Decision {
 	if state.Status == Imported {
 		return Decision{Step: Refuse, Reason: OtherWebhookNamed}
 	}
+	if config.WebhookID.Unknown {
+		return Decision{Step: Rotate, Reason: UnknownWebhook, Hazards: []Hazard{AnyWebhook}}
+	}
 	if report.IsNew {
 		return Decision{Step: Rotate, Reason: NewWebhook}
+	}
+	if !config.ExpectedSince.IsZero() && !duration.IsSame(config.ExpectedSince, report.SecretSince) {
+		return Decision{Step: Refuse, Reason: RotatedSincePlan}
 	}
 	mayHaveOverlap := !report.HasTimes || !report.OverlapEnd.IsZero()
 	return Decision{Step: Rotate, Reason: FirstRotation, Hazards: rotationHazards(config, mayHaveOverlap)}
@@ -109,31 +118,39 @@ func awaitWebhook(ifSame Decision) Decision {
 	if ifSame.MayChangeSecret() || ifSame.Step == Adopt {
 		reason = ifSame.Reason
 	}
-	return Decision{Step: DecideAtApply, Reason: reason, Hazards: ifSame.Hazards}
+	return Decision{Step: DecideAtApply, Reason: reason, Hazards: append(ifSame.Hazards, AnyWebhook)}
 }
 
+// decideNext is for the webhook that state describes. The first case that fits wins.
 func decideNext(config Config, state State, now time.Time) Decision {
 	hasOverlap := !state.OverlapEnd.IsZero()
 	isOverlapInUse := hasOverlap && !state.Notes.PreviousUnused
-	ifRotating := rotationHazards(config, isOverlapInUse || state.Notes.OverlapUnknown || state.isSupersededUnseen())
+	ifRotating := rotationHazards(config, isOverlapInUse || state.Notes.OverlapUnknown)
 	var ifKeeping []Hazard
 	if mayRevoke(config, state) && hasOverlap {
 		ifKeeping = []Hazard{Revokes}
 	}
 	either := slices.Concat(ifRotating, ifKeeping)
 	schedule := judgeSchedule(config, state, now)
+	// A rotation or a revocation that is asked for goes first, since adopting would swallow it.
+	asksToRevoke := mayRevoke(config, state) && !config.OverlapHours.Unknown
+	mayCorrect := state.mayBeGivenAnother(config) && !state.inputChanged(config) && !asksToRevoke
 
 	switch {
-	case state.MayFetchLost(config):
-		mayBeAnothers := duration.IsLater(state.LatestKnown(), state.Failed.GaveUpAt)
-		return Decision{FetchLost, ReplyLost, rotationHazards(config, mayBeAnothers && hasOverlap)}
+	case state.mayFetchLost(config):
+		return Decision{FetchLost, ReplyLost, rotationHazards(config, false)}
 
-	case state.Status == Imported && config.HasExistingSecret.Unknown:
+	case state.Status == Imported && config.ExistingSecret.Unknown:
 		return Decision{DecideAtApply, SecretNotGiven, ifRotating}
-	case state.Status == Imported && config.HasExistingSecret.Value:
+	case state.Status == Imported && config.ExistingSecret.Value != "":
 		return Decision{Adopt, SecretGiven, nil}
 	case state.Status == Imported:
 		return Decision{Rotate, SecretNotGiven, ifRotating}
+
+	case mayCorrect && (config.ExistingSecret.Unknown || config.Triggers.Unknown || config.Recipients.Unknown || config.OverlapHours.Unknown):
+		return Decision{DecideAtApply, UnknownInput, either}
+	case mayCorrect:
+		return Decision{Adopt, SecretGiven, nil}
 
 	case state.Status == Superseded && state.hadReasonToRotate(config):
 		return Decision{Rotate, RotatedOrKilled, ifRotating}
@@ -170,8 +187,15 @@ func rotationHazards(config Config, hasOverlap bool) []Hazard {
 
 func mayBeZero(hours Input[int64]) bool { return hours.Unknown || hours.Value == 0 }
 
+// mayRevoke is for a change to zero, not for zero itself: an adopted secret keeps the overlap that it came with.
 func mayRevoke(config Config, state State) bool {
-	return mayBeZero(config.OverlapHours) && state.OverlapHours != 0
+	return mayBeZero(config.OverlapHours) && (state.OverlapHours != 0 || state.Notes.RevocationPending)
+}
+
+// mayBeGivenAnother tells whether existing_secret_wo may differ from an adopted secret that state still holds.
+func (state State) mayBeGivenAnother(config Config) bool {
+	given := config.ExistingSecret
+	return state.Notes.Adopted != "" && (given.Unknown || given.Value != "" && given.Value != state.Notes.Adopted)
 }
 
 func (state State) inputChanged(config Config) bool {

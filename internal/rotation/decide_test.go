@@ -7,133 +7,121 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-const day = 24 * time.Hour
-
-var rotatedAt = time.Date(2027, 1, 1, 0, 0, 0, 500e6, time.UTC)
-
-// situation starts as a current secret with a schedule of 10 days, no open overlap and nothing changed, in a plan.
-type situation struct {
-	Config
-	state  State
-	report Report
-}
-
-type edit func(*situation)
-
-func newSituation(edits ...edit) situation {
-	s := situation{state: State{
-		WebhookID: "1", Triggers: map[string]string{"n": "1"}, Period: 10 * day, OverlapHours: 24, Status: Current, RotatedAt: rotatedAt,
-	}}
-	s.WebhookID.Value, s.Triggers.Value, s.Period.Value, s.OverlapHours.Value = "1", s.state.Triggers, 10*day, 24
-	for _, apply := range edits {
-		apply(&s)
-	}
-	return s
-}
-
-func created(s *situation)        { s.state = State{} }
-func imported(s *situation)       { s.state.Status = Imported }
-func isDueNow(s *situation)       { s.state.Status = Due }
-func inOverlap(s *situation)      { s.state.OverlapEnd, s.state.HasPrevious = rotatedAt.Add(day), true }
-func previousUnused(s *situation) { s.state.Notes.PreviousUnused = true }
-func newTrigger(s *situation)     { s.Triggers.Value = map[string]string{"n": "2"} }
-func thirdTrigger(s *situation)   { s.Triggers.Value = map[string]string{"n": "3"} }
-func sameTrigger(s *situation)    { s.Triggers.Value = s.state.Triggers }
-func newRecipient(s *situation)   { s.Recipients.Value = []string{"age1"} }
-func otherWebhook(s *situation)   { s.WebhookID.Value = "2" }
-func zeroOverlap(s *situation)    { s.OverlapHours.Value = 0 }
-func secretGiven(s *situation)    { s.HasExistingSecret.Value = true }
-func unknownSecret(s *situation)  { s.HasExistingSecret.Unknown = true }
-func unknownWebhook(s *situation) { s.WebhookID = Input[string]{Unknown: true} }
-func unknownTrigger(s *situation) { s.Triggers.Unknown = true }
-func unknownPeriod(s *situation)  { s.Period.Unknown = true }
-func unknownOverlap(s *situation) { s.OverlapHours.Unknown = true }
-func newWebhook(s *situation)     { s.report.IsNew = true }
-func reported(s *situation)       { s.report.HasTimes, s.report.SecretSince = true, s.state.LatestKnown() }
-func rotatedSince(s *situation)   { s.report.SecretSince = s.state.LatestKnown().Add(time.Second) }
-
-func period(days time.Duration) edit { return func(s *situation) { s.Period.Value = days * day } }
-
-// applied is 20 days after the rotation.
-func applied(s *situation) {
-	reported(s)
-	s.report.Now = rotatedAt.Add(20 * day)
-}
-
-func superseded(after time.Duration) edit {
-	return func(s *situation) {
-		s.state.Status = Superseded
-		s.state.noteLaterRotation(rotatedAt.Add(after))
-	}
-}
-
-// supersededUnseen is what an unanswered attempt leads to where Sursa reports no rotations.
-func supersededUnseen(s *situation) { s.state.Status = Superseded }
-
-// unanswered is an attempt for the present configuration, an hour after the rotation.
-func unanswered(s *situation) {
-	s.state = s.state.Fail(s.Config, "key", rotatedAt.Add(time.Hour), rotatedAt.Add(time.Hour))
-}
-
 func TestDecide(t *testing.T) {
-	cuts, none, revokes := []Hazard{CutsOverlap}, []Hazard{NoOverlap}, []Hazard{Revokes}
-	for row, c := range []struct {
+	cuts, none, revokes, anyWebhook := []Hazard{CutsOverlap}, []Hazard{NoOverlap}, []Hazard{Revokes}, []Hazard{AnyWebhook}
+	for name, c := range map[string]struct {
 		when []edit
 		want Decision
 	}{
-		{[]edit{}, Decision{Keep, NoChange, nil}},
-		{[]edit{applied}, Decision{Keep, NoChange, nil}}, // the deadline passed since the plan
-		{[]edit{applied, rotatedSince}, Decision{Keep, NoChange, nil}},
-		{[]edit{secretGiven}, Decision{Keep, NoChange, nil}},
+		"nothing changed": {[]edit{}, Decision{Keep, NoChange, nil}},
+		"the deadline passes between plan and apply":                       {[]edit{applied}, Decision{Keep, NoChange, nil}},
+		"a rotation elsewhere stops no apply that leaves the secret alone": {[]edit{applied, rotatedSince}, Decision{Keep, NoChange, nil}},
+		"a given secret is ignored after a rotation":                       {[]edit{secretGiven}, Decision{Keep, NoChange, nil}},
 
-		{[]edit{created, newWebhook, zeroOverlap}, Decision{Rotate, NewWebhook, nil}},
-		{[]edit{created, reported, secretGiven}, Decision{Rotate, FirstRotation, nil}},
-		{[]edit{created, unknownWebhook}, Decision{Rotate, FirstRotation, cuts}},
-		{[]edit{inOverlap, otherWebhook, reported}, Decision{Rotate, FirstRotation, nil}},
+		"nobody holds a new webhook's secret":                     {[]edit{created, newWebhook, zeroOverlap}, Decision{Rotate, NewWebhook, nil}},
+		"creating rotates although a secret is given":             {[]edit{created, reported, secretGiven}, Decision{Rotate, FirstRotation, nil}},
+		"a first rotation without times may cut an overlap":       {[]edit{created}, Decision{Rotate, FirstRotation, cuts}},
+		"a first rotation finds what its plan saw":                {[]edit{created, applied, liveWebhook, expecting(0)}, Decision{Rotate, FirstRotation, nil}},
+		"a first rotation finds another secret than its plan saw": {[]edit{created, applied, liveWebhook, expecting(-time.Hour)}, Decision{Refuse, RotatedSincePlan, nil}},
+		"a first rotation of an unknown webhook":                  {[]edit{created, unknownWebhook}, Decision{Rotate, UnknownWebhook, anyWebhook}},
+		"another webhook's overlap is not ours":                   {[]edit{inOverlap, otherWebhook, reported}, Decision{Rotate, FirstRotation, nil}},
 
-		{[]edit{imported, secretGiven, newTrigger, zeroOverlap, inOverlap, applied}, Decision{Adopt, SecretGiven, nil}},
-		{[]edit{imported, secretGiven, applied, rotatedSince}, Decision{Refuse, RotatedSincePlan, nil}},
-		{[]edit{imported, secretGiven, otherWebhook}, Decision{Refuse, OtherWebhookNamed, nil}},
-		{[]edit{imported, unknownSecret}, Decision{DecideAtApply, SecretNotGiven, nil}},
-		{[]edit{imported, inOverlap}, Decision{Rotate, SecretNotGiven, cuts}},
+		"an import with its secret only adopts":       {[]edit{imported, secretGiven, newTrigger, zeroOverlap, inOverlap, applied}, Decision{Adopt, SecretGiven, nil}},
+		"an import is rotated over before it adopts":  {[]edit{imported, secretGiven, applied, rotatedSince}, Decision{Refuse, RotatedSincePlan, nil}},
+		"an import of the wrong webhook":              {[]edit{imported, secretGiven, otherWebhook}, Decision{Refuse, OtherWebhookNamed, nil}},
+		"an import whose secret is not known yet":     {[]edit{imported, unknownSecret}, Decision{DecideAtApply, SecretNotGiven, nil}},
+		"an import without a secret":                  {[]edit{imported, inOverlap}, Decision{Rotate, SecretNotGiven, cuts}},
+		"the adopted secret is given again":           {[]edit{adoptedThat, secretGiven}, Decision{Keep, NoChange, nil}},
+		"the adopted secret is no longer given":       {[]edit{adoptedThat}, Decision{Keep, NoChange, nil}},
+		"another secret corrects the adopted one":     {[]edit{adoptedAnother, secretGiven, isDueNow}, Decision{Adopt, SecretGiven, nil}},
+		"another secret follows a rotation elsewhere": {[]edit{adoptedAnother, secretGiven, superseded(day)}, Decision{Adopt, SecretGiven, nil}},
+		"the same secret does not":                    {[]edit{adoptedThat, secretGiven, superseded(day)}, Decision{Rotate, RotatedElsewhere, nil}},
+		"a new trigger goes before a correction":      {[]edit{adoptedAnother, secretGiven, newTrigger}, Decision{Rotate, InputChanged, nil}},
+		"so does a revocation":                        {[]edit{adoptedAnother, secretGiven, zeroOverlap}, Decision{Revoke, OverlapSetToZero, nil}},
+		"an unknown secret may be a correction":       {[]edit{adoptedThat, unknownSecret}, Decision{DecideAtApply, UnknownInput, nil}},
 
-		{[]edit{newTrigger}, Decision{Rotate, InputChanged, nil}},
-		{[]edit{newRecipient, inOverlap}, Decision{Rotate, InputChanged, cuts}},
-		{[]edit{newTrigger, inOverlap, previousUnused}, Decision{Rotate, InputChanged, nil}},
-		{[]edit{newTrigger, zeroOverlap}, Decision{Rotate, InputChanged, none}},
-		{[]edit{newTrigger, applied, rotatedSince}, Decision{Refuse, RotatedSincePlan, nil}},
+		"a new trigger":                                {[]edit{newTrigger}, Decision{Rotate, InputChanged, nil}},
+		"a new recipient during an overlap":            {[]edit{newRecipient, inOverlap}, Decision{Rotate, InputChanged, cuts}},
+		"an overlap that nobody uses":                  {[]edit{newTrigger, inOverlap, previousUnused}, Decision{Rotate, InputChanged, nil}},
+		"without times there may always be an overlap": {[]edit{newTrigger, withoutTimes}, Decision{Rotate, InputChanged, cuts}},
+		"a new trigger with no overlap":                {[]edit{newTrigger, zeroOverlap}, Decision{Rotate, InputChanged, none}},
+		"someone rotates between plan and apply":       {[]edit{newTrigger, applied, rotatedSince}, Decision{Refuse, RotatedSincePlan, nil}},
 
-		{[]edit{isDueNow}, Decision{Rotate, ScheduleDue, nil}},
-		{[]edit{isDueNow, period(5)}, Decision{Rotate, ScheduleDue, nil}},
-		{[]edit{isDueNow, period(0)}, Decision{Keep, NoChange, nil}},
-		{[]edit{period(12), applied}, Decision{Keep, NoChange, nil}},
-		{[]edit{isDueNow, period(21)}, Decision{DecideAtApply, ScheduleNeedsClock, nil}},
-		{[]edit{isDueNow, period(21), applied}, Decision{Keep, NoChange, nil}},
-		{[]edit{period(5)}, Decision{DecideAtApply, ScheduleNeedsClock, nil}},
-		{[]edit{period(5), applied}, Decision{Rotate, ScheduleDue, nil}},
+		"due":                              {[]edit{isDueNow}, Decision{Rotate, ScheduleDue, nil}},
+		"due, and a shorter period":        {[]edit{isDueNow, period(5)}, Decision{Rotate, ScheduleDue, nil}},
+		"due, but the schedule is removed": {[]edit{isDueNow, period(0)}, Decision{Keep, NoChange, nil}},
+		"a longer period waits for the next refresh": {[]edit{period(12), applied}, Decision{Keep, NoChange, nil}},
+		"due, and a longer period, in the plan":      {[]edit{isDueNow, period(21)}, Decision{DecideAtApply, ScheduleNeedsClock, nil}},
+		"due, and a longer period, in the apply":     {[]edit{isDueNow, period(21), applied}, Decision{Keep, NoChange, nil}},
+		"a shorter period, in the plan":              {[]edit{period(5)}, Decision{DecideAtApply, ScheduleNeedsClock, nil}},
+		"a shorter period, in the apply":             {[]edit{period(5), applied}, Decision{Rotate, ScheduleDue, nil}},
 
-		{[]edit{superseded(day), inOverlap}, Decision{Rotate, RotatedElsewhere, cuts}},
-		{[]edit{superseded(day), newTrigger}, Decision{Rotate, RotatedOrKilled, nil}},
-		{[]edit{superseded(11 * day)}, Decision{Rotate, RotatedOrKilled, nil}},
-		{[]edit{superseded(day), applied, rotatedSince}, Decision{Refuse, RotatedSincePlan, nil}},
-		{[]edit{newTrigger, unanswered, superseded(time.Hour), inOverlap}, Decision{FetchLost, ReplyLost, nil}},
-		{[]edit{newTrigger, unanswered, superseded(time.Hour), sameTrigger}, Decision{FetchLost, ReplyLost, nil}},
-		{[]edit{newTrigger, unanswered, superseded(time.Hour), thirdTrigger, inOverlap}, Decision{Rotate, RotatedOrKilled, cuts}},
-		{[]edit{newTrigger, unanswered, superseded(5 * day), sameTrigger, inOverlap}, Decision{Rotate, RotatedElsewhere, cuts}},
-		{[]edit{newTrigger, unanswered, supersededUnseen}, Decision{FetchLost, ReplyLost, nil}},
-		{[]edit{newTrigger, unanswered, supersededUnseen, thirdTrigger}, Decision{Rotate, RotatedOrKilled, cuts}},
+		"rotated elsewhere": {[]edit{superseded(day), inOverlap}, Decision{Rotate, RotatedElsewhere, cuts}},
+		"superseded beside a new trigger, as after a kill":     {[]edit{superseded(day), newTrigger}, Decision{Rotate, RotatedOrKilled, nil}},
+		"superseded when it was due, as after a kill":          {[]edit{superseded(11 * day)}, Decision{Rotate, RotatedOrKilled, nil}},
+		"superseded once more since the plan":                  {[]edit{superseded(day), applied, rotatedSince}, Decision{Refuse, RotatedSincePlan, nil}},
+		"a lost reply":                                         {[]edit{newTrigger, unanswered, superseded(time.Hour), inOverlap}, Decision{FetchLost, ReplyLost, nil}},
+		"a lost reply whose trigger is taken back":             {[]edit{newTrigger, unanswered, superseded(time.Hour), sameTrigger}, Decision{FetchLost, ReplyLost, nil}},
+		"a lost reply, and then another trigger":               {[]edit{newTrigger, unanswered, superseded(time.Hour), thirdTrigger, inOverlap}, Decision{Rotate, RotatedOrKilled, cuts}},
+		"a rotation seconds after the attempt may be anyone's": {[]edit{newTrigger, unanswered, superseded(time.Hour + 5*time.Second), inOverlap}, Decision{Rotate, RotatedOrKilled, cuts}},
+		"an old failure explains no later rotation":            {[]edit{newTrigger, unanswered, superseded(5 * day), sameTrigger, inOverlap}, Decision{Rotate, RotatedElsewhere, cuts}},
+		"a lost reply without times":                           {[]edit{withoutTimes, newTrigger, unanswered, supersededUnseen}, Decision{FetchLost, ReplyLost, nil}},
+		"a lost reply without times, and then another trigger": {[]edit{withoutTimes, newTrigger, unanswered, supersededUnseen, thirdTrigger}, Decision{Rotate, RotatedOrKilled, cuts}},
 
-		{[]edit{zeroOverlap, inOverlap}, Decision{Revoke, OverlapSetToZero, revokes}},
-		{[]edit{zeroOverlap}, Decision{Revoke, OverlapSetToZero, nil}},
-		{[]edit{zeroOverlap, applied, rotatedSince}, Decision{Refuse, RotatedSincePlan, nil}},
+		"the overlap changes to zero":                {[]edit{zeroOverlap, inOverlap}, Decision{Revoke, OverlapSetToZero, revokes}},
+		"it revokes although state shows no overlap": {[]edit{zeroOverlap}, Decision{Revoke, OverlapSetToZero, nil}},
+		"but not after a rotation elsewhere":         {[]edit{zeroOverlap, applied, rotatedSince}, Decision{Refuse, RotatedSincePlan, nil}},
+		"a revocation that failed is tried again":    {[]edit{zeroOverlap, inOverlap, revocationPending}, Decision{Revoke, OverlapSetToZero, revokes}},
+		"unless an overlap is wanted by now":         {[]edit{inOverlap, revocationPending}, Decision{Keep, NoChange, nil}},
 
-		{[]edit{unknownOverlap, inOverlap}, Decision{DecideAtApply, UnknownOverlap, revokes}},
-		{[]edit{unknownTrigger, inOverlap}, Decision{DecideAtApply, UnknownInput, cuts}},
-		{[]edit{unknownPeriod}, Decision{DecideAtApply, ScheduleNeedsClock, nil}},
-		{[]edit{unknownWebhook, inOverlap}, Decision{DecideAtApply, UnknownWebhook, nil}},
-		{[]edit{unknownWebhook, inOverlap, newTrigger}, Decision{DecideAtApply, InputChanged, cuts}},
+		"an unknown overlap may revoke":           {[]edit{unknownOverlap, inOverlap}, Decision{DecideAtApply, UnknownOverlap, revokes}},
+		"an unknown trigger may rotate":           {[]edit{unknownTrigger, inOverlap}, Decision{DecideAtApply, UnknownInput, cuts}},
+		"an unknown period may be due":            {[]edit{unknownPeriod}, Decision{DecideAtApply, ScheduleNeedsClock, nil}},
+		"an unknown webhook may be any":           {[]edit{unknownWebhook, inOverlap}, Decision{DecideAtApply, UnknownWebhook, anyWebhook}},
+		"an unknown webhook beside a new trigger": {[]edit{unknownWebhook, inOverlap, newTrigger}, Decision{DecideAtApply, InputChanged, []Hazard{CutsOverlap, AnyWebhook}}},
 	} {
 		s := newSituation(c.when...)
-		assert.Equal(t, c.want, Decide(s.Config, s.state, s.report), "row %d", row)
+		assert.Equal(t, c.want, Decide(s.Config, s.state, s.report), name)
 	}
+}
+
+func TestOnlyADecisionThatMayChangeTheSecretLeavesItUnknown(t *testing.T) {
+	for name, c := range map[string]struct {
+		when []edit
+		want bool
+	}{
+		"nothing changed":    {nil, false},
+		"a new trigger":      {[]edit{newTrigger}, true},
+		"an unknown trigger": {[]edit{unknownTrigger}, true},
+		"an unknown overlap": {[]edit{unknownOverlap}, false},
+	} {
+		s := newSituation(c.when...)
+		assert.Equal(t, c.want, Decide(s.Config, s.state, s.report).MayChangeSecret(), name)
+	}
+}
+
+func TestStepsThatNeedNoNewSecret(t *testing.T) {
+	kept := func(step Step) func(situation) State {
+		return func(s situation) State { return s.state.Kept(s.Config, step) }
+	}
+	adopted := func(s situation) State { return s.state.Adopted(s.Config, at(20*day)) }
+	for name, c := range map[string]struct {
+		when []edit
+		step func(situation) State
+		want []edit
+	}{
+		"keeping takes over the new period":      {[]edit{isDueNow, inOverlap, period(30)}, kept(Keep), []edit{inOverlap, func(s *situation) { s.state.Period = 30 * day }}},
+		"revoking ends the overlap":              {[]edit{inOverlap, revocationPending}, kept(Revoke), nil},
+		"an adopted secret is as old as Sursa's": {[]edit{imported, secretGiven}, adopted, []edit{adoptedThat, isDueNow, versionAt(0)}},
+		"a correction dates from the rotation that it follows": {
+			[]edit{adoptedAnother, secretGiven, superseded(15 * day)}, adopted,
+			[]edit{adoptedThat, versionAt(15 * day), func(s *situation) { s.state.RotatedAt = at(15 * day) }},
+		},
+	} {
+		assert.Equal(t, newSituation(c.want...).state, c.step(newSituation(c.when...)), name)
+	}
+}
+
+func versionAt(after time.Duration) edit {
+	return func(s *situation) { s.state.Version = int64(at(after).Sub(versionEpoch).Seconds()) }
 }

@@ -14,18 +14,18 @@ func Import(report Report) State {
 
 // Observe brings the status and the overlap up to date. It never drops the secret.
 func Observe(state State, report Report) State {
+	state.Notes.OverlapUnknown = !report.HasTimes
 	if state.Status == Imported {
 		if state.isSupersededBy(report) {
 			state.RotatedAt = report.SecretSince
 		}
 		state.OverlapEnd = report.OverlapEnd
-		state.Notes.OverlapUnknown = !report.HasTimes
 		return state
 	}
 	if state.isSupersededBy(report) {
 		state.noteLaterRotation(report.SecretSince)
 	}
-	mayHaveRotatedUnseen := !report.HasTimes && state.Failed.isInDoubt()
+	mayHaveRotatedUnseen := !report.HasTimes && state.Failed.mayHaveRotated()
 	if !state.Notes.LastLater.IsZero() || mayHaveRotatedUnseen {
 		state.Status = Superseded
 	} else {
@@ -42,7 +42,7 @@ func (report Report) Shows(state State) bool {
 		return true
 	}
 	missesRevocation := state.OverlapEnd.IsZero() && !report.OverlapEnd.IsZero()
-	mayMissFailedAttempt := state.Failed.isInDoubt()
+	mayMissFailedAttempt := state.Failed.mayHaveRotated()
 	return duration.IsSame(report.SecretSince, state.RotatedAt) && !missesRevocation && !mayMissFailedAttempt
 }
 
@@ -59,6 +59,7 @@ func (state *State) noteLaterRotation(at time.Time) {
 	state.Notes.PreviousUnused = false
 }
 
+// overlapEndBy keeps the saved time if Sursa gives the same one with another precision, which would show as drift.
 func (state State) overlapEndBy(report Report) time.Time {
 	if report.HasTimes && !duration.IsSame(report.OverlapEnd, state.OverlapEnd) {
 		return report.OverlapEnd

@@ -4,9 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 )
 
 func TestObserve(t *testing.T) {
@@ -17,7 +15,6 @@ func TestObserve(t *testing.T) {
 		}
 		return report
 	}
-	const wholeSecond = -500 * time.Millisecond
 	for name, c := range map[string]struct {
 		report      Report
 		unanswered  bool
@@ -25,17 +22,18 @@ func TestObserve(t *testing.T) {
 		status      Status
 		hasPrevious bool
 	}{
-		"in the overlap":              {times(0, day), false, 0, Current, true},
-		"in whole seconds":            {times(wholeSecond, day+wholeSecond), false, 0, Current, true},
-		"revoked elsewhere":           {times(0, 0), false, 0, Current, false},
-		"rotated elsewhere":           {times(time.Millisecond, day), false, 0, Superseded, false},
-		"a whole second later":        {times(time.Second+wholeSecond, day), false, 0, Superseded, false},
-		"unanswered without effect":   {times(0, day), true, 0, Current, true},
-		"no fields":                   {Report{}, false, day - 1, Current, true},
-		"no fields, overlap run out":  {Report{}, false, day, Current, false},
-		"no fields, nearly due":       {Report{}, false, 10*day - time.Hour - 1, Current, false},
-		"no fields, due":              {Report{}, false, 10*day - time.Hour, Due, false},
-		"no fields, reply never came": {Report{}, true, 0, Superseded, false},
+		"in the overlap":         {times(0, day), false, 0, Current, true},
+		"in whole seconds":       {times(wholeSecond, day+wholeSecond), false, 0, Current, true},
+		"revoked elsewhere":      {times(0, 0), false, 0, Current, false},
+		"rotated elsewhere":      {times(time.Millisecond, day), false, 0, Superseded, false},
+		"rounded up to a second": {times(-wholeSecond, day-wholeSecond), false, 0, Current, true},
+		"in whole seconds, later than rounding explains": {times(2*time.Second+wholeSecond, day), false, 0, Superseded, false},
+		"unanswered without effect":                      {times(0, day), true, 0, Current, true},
+		"no fields":                                      {Report{}, false, day - 1, Current, true},
+		"no fields, overlap run out":                     {Report{}, false, day, Current, false},
+		"no fields, nearly due":                          {Report{}, false, 10*day - time.Hour - 1, Current, false},
+		"no fields, due":                                 {Report{}, false, 10*day - time.Hour, Due, false},
+		"no fields, reply never came":                    {Report{}, true, 0, Superseded, false},
 	} {
 		s := newSituation(inOverlap)
 		if c.unanswered {
@@ -49,20 +47,31 @@ func TestObserve(t *testing.T) {
 	}
 }
 
-func TestKeysFollowFromWhatIsSaved(t *testing.T) {
-	keys := func(secret string, edits ...edit) []string {
-		s := newSituation(edits...)
-		return Keys(s.Config, s.state, secret, "random")
+func TestAnImportFollowsSursaUntilItHasASecret(t *testing.T) {
+	state := Import(Report{HasTimes: true, SecretSince: rotatedAt})
+	state = Observe(state, Report{HasTimes: true, SecretSince: at(day), OverlapEnd: at(2 * day)})
+	assert.Equal(t, State{Status: Imported, RotatedAt: at(day), OverlapEnd: at(2 * day)}, state)
+	assert.True(t, Import(Report{SecretSince: rotatedAt}).Notes.OverlapUnknown)
+}
+
+func TestWhichReadsShowOurLastWrite(t *testing.T) {
+	for name, c := range map[string]struct {
+		when   []edit
+		report Report
+		want   bool
+	}{
+		"our rotation":                {nil, Report{HasTimes: true, SecretSince: rotatedAt}, true},
+		"the one before":              {nil, Report{HasTimes: true, SecretSince: at(-day)}, false},
+		"a later one":                 {[]edit{unanswered}, Report{HasTimes: true, SecretSince: at(day)}, true},
+		"the overlap that we revoked": {nil, Report{HasTimes: true, SecretSince: rotatedAt, OverlapEnd: at(day)}, false},
+		"nothing of a failed attempt": {[]edit{unanswered}, Report{HasTimes: true, SecretSince: rotatedAt}, false},
+		"no times to wait for":        {[]edit{unanswered}, Report{}, true},
+	} {
+		assert.Equal(t, c.want, c.report.Shows(newSituation(c.when...).state), name)
 	}
-	first := keys("whsec_a", newTrigger)
-	require.Len(t, first, 3)
-	require.NoError(t, uuid.Validate(first[0]))
-	assert.Equal(t, first, keys("whsec_a", newTrigger, superseded(day), zeroOverlap, period(5)))
-	for _, other := range [][]string{keys("whsec_b", newTrigger), keys("whsec_a", thirdTrigger), keys("whsec_a", newTrigger, newRecipient)} {
-		assert.NotContains(t, first, other[0])
-	}
-	assert.Equal(t, "key", keys("whsec_a", newTrigger, unanswered)[0])
-	assert.NotContains(t, keys("whsec_a", newTrigger, unanswered, thirdTrigger), "key")
-	assert.Equal(t, []string{"random"}, keys("", created))
-	assert.Equal(t, []string{"random"}, keys("whsec_a", unanswered, otherWebhook))
+}
+
+func TestNextRotation(t *testing.T) {
+	assert.Equal(t, at(day), NextRotation(rotatedAt, day))
+	assert.Zero(t, NextRotation(rotatedAt, 0))
 }

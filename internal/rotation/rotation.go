@@ -1,11 +1,3 @@
-// Package rotation says what happens to a webhook's secret next. It does no I/O and reads no clock.
-//
-// A refresh calls [Observe]. Plan and apply both call [Decide]. An apply that rotates takes its
-// idempotency keys from [Keys], and has [State.Accept] judge each secret that it gets.
-//
-// Together they keep two promises. The secret that receivers hold stops signing only when its
-// overlap runs out, or in an apply whose plan said so. And a secret that state calls current or
-// previous does sign, as of the last refresh.
 package rotation
 
 import "time"
@@ -18,12 +10,14 @@ type Input[T any] struct {
 
 // Config is what the user asks for.
 type Config struct {
-	WebhookID         Input[string]
-	Triggers          Input[map[string]string] // without the null ones
-	Recipients        Input[[]string]          // sorted
-	Period            Input[time.Duration]     // zero without a schedule
-	OverlapHours      Input[int64]
-	HasExistingSecret Input[bool]
+	WebhookID      Input[string]
+	Triggers       Input[map[string]string] // without the null ones
+	Recipients     Input[[]string]          // sorted
+	Period         Input[time.Duration]     // zero without a schedule
+	OverlapHours   Input[int64]
+	ExistingSecret Input[string] // the [Fingerprint] of existing_secret_wo; empty without one
+	// ExpectedSince is when the secret was issued that a first rotation replaces, as its plan saw it. Zero if it did not.
+	ExpectedSince time.Time
 }
 
 // Status says how the secret in state relates to Sursa's.
@@ -60,20 +54,26 @@ type Notes struct {
 	// The first and the last rotation that refreshes saw after this secret's.
 	FirstLater time.Time `json:"first_later,omitzero"`
 	LastLater  time.Time `json:"last_later,omitzero"`
-	// OverlapUnknown means that an imported webhook may have an overlap open that Sursa does not report.
+	// OverlapUnknown means that Sursa reports no rotations, so that one which state never saw may have opened an overlap.
 	OverlapUnknown bool `json:"overlap_unknown,omitempty"`
 	// PreviousUnused means that the secret before it was replaced in the apply that registered the webhook.
 	PreviousUnused bool `json:"previous_unused,omitempty"`
+	// Adopted is the [Fingerprint] of a secret that was taken on trust. Nothing else may be corrected by giving another.
+	Adopted string `json:"adopted,omitempty"`
+	// RevocationPending means that the secret came with an overlap although the configuration asks for none.
+	RevocationPending bool `json:"revocation_pending,omitempty"`
 }
 
 // Attempt is the latest request for a new secret, if it failed.
 type Attempt struct {
-	Key      string    `json:"key"`
-	Intent   string    `json:"intent,omitempty"` // which triggers and recipients it was for; empty means any
-	Refused  bool      `json:"refused,omitempty"`
-	After    time.Time `json:"after,omitzero"`     // the latest rotation that was known before it
-	EffectBy time.Time `json:"effect_by,omitzero"` // a rotation later than this is not provably its own
-	GaveUpAt time.Time `json:"gave_up_at"`
+	Key          string    `json:"key"`
+	Intent       string    `json:"intent,omitempty"` // which triggers and recipients it was for; empty means any
+	Refused      bool      `json:"refused,omitempty"`
+	After        time.Time `json:"after,omitzero"`     // the latest rotation that was known before it
+	EffectBy     time.Time `json:"effect_by,omitzero"` // a rotation later than this is not provably its own
+	GaveUpAt     time.Time `json:"gave_up_at"`
+	SentAt       time.Time `json:"sent_at,omitzero"`
+	OverlapHours int64     `json:"overlap_hours,omitempty"`
 }
 
 // Report is what Sursa said about the webhook. The zero value is no report.

@@ -86,14 +86,6 @@ func IsUnauthorized(err error) bool {
 	return HasStatus(err, http.StatusUnauthorized, http.StatusForbidden)
 }
 
-// IsFinalResponse tells whether Sursa ran a request and this is its result, which its key will only replay.
-func IsFinalResponse(err error) bool {
-	if _, misfit := errors.AsType[*ShapeError](err); misfit {
-		return true
-	}
-	return IsFromAPI(err) && HasStatus(err, http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusInternalServerError)
-}
-
 // ShapeError is a 2xx reply that breaks an assumption about the API.
 type ShapeError struct{ Call, Assumption, Problem string }
 

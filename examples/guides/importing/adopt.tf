@@ -19,6 +19,8 @@ import {
 resource "sursa_webhook" "search" {
   url    = "https://hooks.example.com/sursa"
   events = ["card.published"]
+
+  store_secret = false # the rotation holds the secret
 }
 
 resource "sursa_webhook_secret_rotation" "search" {

@@ -9,6 +9,8 @@ resource "sursa_webhook" "fleet" {
   for_each = local.receivers
   url      = each.value
   events   = ["card.published"]
+
+  store_secret = false # the rotation holds the secret
 }
 
 resource "sursa_webhook_secret_rotation" "fleet" {

@@ -19,6 +19,8 @@ resource "sursa_webhook" "this" {
   url                = var.url
   events             = ["card.published", "card.updated"]
   resume_when_paused = true
+
+  store_secret = false # the rotation holds the secret
 }
 
 resource "sursa_webhook_secret_rotation" "this" {

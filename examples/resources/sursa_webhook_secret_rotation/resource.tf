@@ -1,6 +1,8 @@
 resource "sursa_webhook" "search" {
   url    = "https://hooks.example.com/sursa"
   events = ["card.published", "card.updated"]
+
+  store_secret = false # the rotation holds the secret
 }
 
 resource "sursa_webhook_secret_rotation" "search" {

@@ -56,7 +56,8 @@ func TestEveryExampleValidates(t *testing.T) {
 func TestReadmeConfiguration(t *testing.T) {
 	p := acc.NewProject(t)
 	readme := regexp.MustCompile("(?s)```hcl\n(.*?)```").FindStringSubmatch(acc.Example(t, "../README.md"))[1]
-	printed := p.Config(readme).Apply() + p.PlanIsEmpty()
+	assert.Equal(t, 1, strings.Count(p.Config(readme).Apply(), "Warning"), "of the id that is not known yet")
+	printed := p.PlanIsEmpty()
 	assert.Equal(t, p.Webhook().Secrets[0], p.Receiver.Held())
 	p.Advance(91 * acc.Day)
 	printed += p.Apply() + p.PlanIsEmpty() + p.Destroy()

@@ -95,6 +95,7 @@ func (d *deliveriesDataSource) Read(ctx context.Context, req datasource.ReadRequ
 		diags.Append(diagnostic.LookupFailure("Could not read the deliveries of webhook "+string(id), withNarrowing(err), "webhook_id"))
 		return
 	}
+	diagnostic.WarnOfMisspelling("event_type", string(filter.EventType), diags)
 	diagnostic.WarnOfUnknownStatuses(found.UnknownStatuses, diags)
 	setResults(req, resp, row{"deliveries": deliveryRows(found.Rows), "truncated": boolean(found.Truncated)})
 }

@@ -79,6 +79,7 @@ func (d *eventsDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 		diags.Append(diagnostic.Failure("Could not read the event feed", withNarrowing(err), "type", "created_since"))
 		return
 	}
+	diagnostic.WarnOfMisspelling("type", string(filter.Type), diags)
 	if gap := recovery.BeyondFeed(filter.CreatedSince, inv.API.Now()); gap != "" && !found.Truncated {
 		diags.AddAttributeWarning(path.Root("created_since"), "created_since is older than the feed", gap+" Set it to 30d or less.")
 	}

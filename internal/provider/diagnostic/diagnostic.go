@@ -65,6 +65,8 @@ func adviceForReply(reply *sursa.APIError) string {
 		return "Check api_key or SURSA_API_KEY, and that the key belongs to this endpoint."
 	case reply.Status == http.StatusForbidden:
 		return "The API key needs the admin role and the webhooks:manage scope."
+	case reply.Status == http.StatusUnprocessableEntity && reply.Field == "url":
+		return "Sursa must be able to resolve the host. If this same apply made the host or its DNS record, wait a little and apply again."
 	case transport.IsTransient(reply.Status):
 		return "This is usually temporary. Try again later."
 	}

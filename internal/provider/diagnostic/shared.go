@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -21,5 +22,12 @@ func WarnOfUnknownStatuses(statuses []string, diags *diag.Diagnostics) {
 		diags.AddWarning("The status filter met statuses that this provider does not know", fmt.Sprintf(
 			"Sursa reports %q, and the filter left those out. They may be its names for the status that you asked for, "+
 				"so look at the result without the filter.", statuses))
+	}
+}
+
+// WarnOfMisspelling is for an event type in the named argument.
+func WarnOfMisspelling(name, eventType string, diags *diag.Diagnostics) {
+	if hint := sursa.Misspelling(eventType); hint != "" {
+		diags.AddAttributeWarning(path.Root(name), "An event type may be misspelt", hint+" A misspelt type matches no event.")
 	}
 }

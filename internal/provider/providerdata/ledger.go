@@ -6,38 +6,26 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-// PlanLedger lets a webhook and its rotation learn what is planned for each other,
-// so that a warning is given only where it is true. Terraform plans them in either order.
+// PlanLedger holds exact facts that the calls of one plan pass to each other, so that a warning is given
+// only where it is true. Terraform plans a webhook and its rotation in either order.
 type PlanLedger struct {
-	mu             sync.Mutex
-	createsWebhook bool
-	fates          map[sursa.ID]fate
+	mu    sync.Mutex
+	fates map[sursa.ID]fate
 
-	outdatedSecrets sync.Map // as keys
+	supersededSecrets sync.Map // as keys
+
+	// ImportWarning is given once, since Terraform does not fold the warnings of imports together.
+	ImportWarning sync.Once
 }
 
 type fate struct{ webhookStays, secretDropped bool }
 
-// NoteNewWebhook records that the plan creates a webhook, whose id is not known yet.
-func (l *PlanLedger) NoteNewWebhook() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.createsWebhook = true
-}
+// NoteSuperseded records the secret of a webhook that has been rotated since it got it.
+func (l *PlanLedger) NoteSuperseded(secret string) { l.supersededSecrets.Store(secret, true) }
 
-// CreatesWebhook tells whether an unknown id may be that of a new webhook.
-func (l *PlanLedger) CreatesWebhook() bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.createsWebhook
-}
-
-// NoteOutdated records the secret of a webhook that has been rotated since it got it.
-func (l *PlanLedger) NoteOutdated(secret string) { l.outdatedSecrets.Store(secret, true) }
-
-// IsOutdated tells whether a refresh has found a secret to be outdated.
-func (l *PlanLedger) IsOutdated(secret string) bool {
-	_, found := l.outdatedSecrets.Load(secret)
+// IsSuperseded tells whether a refresh has found a secret to be superseded.
+func (l *PlanLedger) IsSuperseded(secret string) bool {
+	_, found := l.supersededSecrets.Load(secret)
 	return found
 }
 

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -83,6 +85,7 @@ resource "sursa_webhook_secret_rotation" "r" {
 			output := p.Apply()
 			assert.Contains(t, output, "72 imported, 0 added, 36 changed, 0 destroyed")
 			assert.Contains(t, output, "adopts a secret on trust")
+			assert.Equal(t, 1, strings.Count(output, "An imported webhook has no secret"))
 			assert.Zero(t, acc.Writes(p.Requests()))
 			assert.Equal(t, before, p.Webhooks())
 
@@ -181,9 +184,23 @@ func TestAnEmergencyRotationIsKeptAndAMalformedSecretIsNotQuoted(t *testing.T) {
 		assert.Contains(t, output, "Invalid existing_secret_wo")
 		assert.NotContains(t, output, "t0ps3cret")
 	}
-	assert.Contains(t, p.Config(acc.RotationWith(`existing_secret_wo = sursa_webhook.w.secret`)).Fails("plan"), "The secret to adopt is outdated")
+	assert.Contains(t, p.Config(acc.RotationWith(`existing_secret_wo = sursa_webhook.w.secret`)).Fails("plan"), "The secret to adopt is superseded")
 	before := p.Webhook()
 	p.Config(acc.RotationWith(`existing_secret_wo = "`+before.Secrets[0]+`"`) + acc.ToReceiver).Apply()
 	assert.Equal(t, before, p.Webhook())
 	assert.Equal(t, before.Secrets[0], p.Receiver.Held())
+}
+
+func TestAWronglyAdoptedSecretIsCorrectedWithoutRotating(t *testing.T) {
+	acc.Needs(t, acc.WriteOnly)
+	p := acc.NewProject(t)
+	p.Register(acc.HookURL)
+	right := p.Webhook().Secrets[0]
+	giving := func(secret string) string {
+		return adopting(`age_recipients = ["` + acc.AgeRecipient + `"]` + "\nexisting_secret_wo = " + strconv.Quote(secret))
+	}
+	p.Config(giving(verify.NewSecret())).Do("apply", "-auto-approve")
+	assert.Contains(t, p.Config(giving(right)).Apply(), "adopts a secret on trust")
+	assert.Equal(t, right, acc.Decrypt(t, p.State().Text(acc.Rotation, "encrypted_secret")))
+	assert.Zero(t, acc.Writes(p.Requests()))
 }

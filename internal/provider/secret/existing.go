@@ -31,14 +31,23 @@ func invalidExistingSecret(err error) diag.Diagnostic {
 	return diag.NewErrorDiagnostic("Invalid existing_secret_wo", diagnostic.Sentence(err.Error())+" If there is none to give, leave the argument null.")
 }
 
-func (r *rotationResource) isKnownOutdated(given types.String) bool {
+// secretFingerprint is the same for all spellings of a secret, and empty without one.
+func secretFingerprint(given types.String) string {
 	secret, err := verify.IssuedSecret(given.ValueString())
-	return err == nil && r.Provider.Plan.IsOutdated(secret)
+	if err != nil {
+		return ""
+	}
+	return rotation.Fingerprint(secret)
 }
 
-func outdatedExistingSecret(state rotation.State) diag.Diagnostic {
-	return diag.NewErrorDiagnostic("The secret to adopt is outdated", fmt.Sprintf(
+func (r *rotationResource) isKnownSuperseded(given types.String) bool {
+	secret, err := verify.IssuedSecret(given.ValueString())
+	return err == nil && r.Provider.Plan.IsSuperseded(secret)
+}
+
+func supersededExistingSecret(state rotation.State) diag.Diagnostic {
+	return diag.NewErrorDiagnostic("The secret to adopt is superseded", fmt.Sprintf(
 		"existing_secret_wo is the secret that a sursa_webhook was created with, and that webhook has been rotated since. "+
 			"Give the secret that webhook %s got at %s, or leave the argument out to get a new one.",
-		state.WebhookID, state.RotatedAt.Format(time.RFC3339)))
+		state.WebhookID, state.LatestKnown().Format(time.RFC3339)))
 }

@@ -56,8 +56,11 @@ func TestNextApplyFetchesARotationThatWasNeverAnswered(t *testing.T) {
 				failsWith(w, sandbox.ProxyPage(404), "Could not rotate"),
 				failsWith(w, sandbox.Status(503, ""), "Could not rotate"),
 				{
-					PreConfig: w.ClearFaults,
-					Config:    acc.RotationWith("triggers = { n = 1 }\noverlap_hours = 48"), // even if the change is taken back
+					PreConfig: func() {
+						w.ClearFaults()
+						w.Warnings() // without times, the plan that lost its reply had to warn of an overlap
+					},
+					Config: acc.RotationWith("triggers = { n = 1 }\noverlap_hours = 48"), // even if the change is taken back
 					ConfigStateChecks: w.Then(func(s acc.State) {
 						warnings := w.Warnings()
 						assert.Contains(t, warnings, "finishes a rotation whose reply was lost")
@@ -241,7 +244,7 @@ func TestRestoredStateFetchesForTheSameTriggerAndRotatesForANewOne(t *testing.T)
 	assert.Equal(t, before, p.Webhook())
 	assert.Equal(t, before.Secrets[1], p.State().Text(acc.Rotation, "previous_secret"))
 
-	for _, trigger := range []string{"3", "2"} { // the second time, the replay is outdated
+	for _, trigger := range []string{"3", "2"} { // the second time, the replay is superseded
 		known := p.Webhook().Secrets
 		p.Write("terraform.tfstate", backup)
 		p.Config(acc.Triggered(trigger)).Apply()
@@ -272,7 +275,9 @@ func TestWhatCannotBeFetchedIsAnnouncedBeforeItRotatesAgain(t *testing.T) {
 			p.Config(acc.Triggered("2")).Apply()
 			p.Write("terraform.tfstate", beforeTheKill)
 
-			assert.Contains(t, p.Do("plan"), "cuts an overlap short")
+			plan := p.Do("plan")
+			assert.Contains(t, plan, "cuts an overlap short")
+			assert.NotContains(t, plan, "import this resource")
 			p.Apply()
 			assert.NotContains(t, p.Webhook().Secrets, held)
 			assert.Equal(t, p.Webhook().Secrets[0], p.State().Secret())
@@ -280,10 +285,44 @@ func TestWhatCannotBeFetchedIsAnnouncedBeforeItRotatesAgain(t *testing.T) {
 	}
 }
 
-func TestAStalePlanForAFirstRotationCannotSeeWhatCameAfterIt(t *testing.T) {
-	w := acc.NewWorld(t)
-	w.Run([]resource.TestStep{
-		{Config: acc.WebhookWith("")},
-		{Config: acc.RotationWith(""), ConfigPlanChecks: acc.Plan(acc.Meanwhile(w.RotateByHand)), ConfigStateChecks: rotated(t, w, 2)},
-	})
+func TestAKilledRotationIsFetchedAlthoughTheOverlapHasChanged(t *testing.T) {
+	p := acc.NewProject(t)
+	p.Config(acc.Triggered("1")).Do("apply", "-auto-approve")
+	beforeTheKill := p.Read("terraform.tfstate")
+	p.Config(acc.RotationWith("triggers = { n = 2 }\noverlap_hours = 48")).Do("apply", "-auto-approve")
+	lost := p.Webhook()
+	p.Write("terraform.tfstate", beforeTheKill)
+
+	output := p.Config(acc.RotationWith("triggers = { n = 2 }\noverlap_hours = 168")).Apply()
+	assert.Equal(t, lost, p.Webhook())
+	assert.Equal(t, lost.Secrets[0], p.State().Secret())
+	assert.NotContains(t, output, "import this resource", "the secret that receivers hold is not one to adopt")
+}
+
+func TestWithoutTimesRestoredStateGetsNoLeakedSecretBack(t *testing.T) {
+	p := acc.NewProject(t, acc.Playing("no-rotation-fields"))
+	p.Config(acc.Triggered("A")).Do("apply", "-auto-approve")
+	backup := p.Read("terraform.tfstate")
+	p.Config(acc.Triggered("B")).Do("apply", "-auto-approve")
+	p.RotateByHand()
+	p.RotateByHand()
+	p.Write("terraform.tfstate", backup)
+	assert.Contains(t, p.Apply(), "may cut an overlap short")
+	assert.Equal(t, p.Webhook().Secrets[0], p.State().Secret())
+}
+
+func TestASecretIsSavedAlthoughItsRevocationFails(t *testing.T) {
+	p := acc.NewProject(t)
+	p.Config(acc.Triggered("1")).Do("apply", "-auto-approve")
+	p.Inject(sandbox.RotateSecret, sandbox.Always, sandbox.LoseReply)
+	p.Config(acc.Triggered("2")).ApplyFails()
+	p.ClearFaults()
+	p.Inject(sandbox.RevokeSecret, sandbox.Always, sandbox.Status(403, ""))
+	assert.Contains(t, p.Config(acc.RotationWith("triggers = { n = 2 }\noverlap_hours = 0")).Do("apply", "-auto-approve"), "still signs")
+	saved := p.State().Secret()
+	assert.Equal(t, p.Webhook().Secrets[0], saved)
+
+	p.ClearFaults()
+	assert.Contains(t, p.Apply(), "revokes a webhook's previous secret")
+	assert.Equal(t, []string{saved}, p.Webhook().Secrets)
 }

@@ -66,6 +66,7 @@ resource "sursa_webhook_secret_rotation" "r" {
 		apply := p.StartApply()
 		apply.SignalWhen(tookEffect, syscall.SIGKILL)
 		require.Error(t, apply.Wait())
+		p.Advance(5 * time.Second) // or else the next apply waits in real time, to keep two rotations apart
 
 		p.Do("apply", "-auto-approve")
 		state := p.State()

@@ -1,10 +1,12 @@
 package secret_test
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/stretchr/testify/require"
@@ -27,11 +29,16 @@ type slot struct {
 	plan    slotPlan
 	backup  slotState
 
-	held                    string          // by the receiver: what was last saved in state
-	everSaved               map[string]bool // secrets
-	triggerIsNew            bool            // no apply has succeeded with it yet
-	rotatedOverAnother      bool            // on top of someone else's rotation
-	lostRotationOverAnother bool            // and then state lost that apply
+	held         string          // by the receiver: what was last saved in state
+	everSaved    map[string]bool // secrets
+	triggerIsNew bool            // no apply has succeeded with it yet
+	wrongSecret  string          // given to adopt in place of the current one
+
+	// What the provider cannot know, as the guide to failures says.
+	adoptedWrongly       map[string]bool // no call can check a secret
+	changedUnseen        bool            // Sursa reports no rotations, and state has missed a change to its secret
+	rotatedOverAnother   bool            // an apply has rotated on top of someone else's rotation
+	previousIsUnknowable bool            // and state has lost that apply, or it has missed a change
 }
 
 type slotConfig struct {
@@ -56,6 +63,7 @@ type machine struct {
 	sursa        *sandbox.Server
 	variations   sandbox.Variations
 	slots        []*slot
+	lag          time.Duration
 	hasPlan      bool
 	apiKey       string
 	isForeign    bool // the key is another organisation's
@@ -143,26 +151,30 @@ func (m *machine) planSlot(s *slot) error {
 	}
 	m.requireTrueClaims(s, plan.refreshed)
 
-	webhook, replace := m.plan(webhookKind, plan.refreshed.webhook, s.webhookConfig())
+	webhook, replace, err := m.plan(webhookKind, plan.refreshed.webhook, s.webhookConfig())
+	require.NoError(m.t, err)
 	require.False(m.t, replace, "no change replaces a webhook")
 	if live := m.live(webhook.values.text("id")); s.config.rotation["existing_secret_wo"].Type() != nil && live.ID != "" {
-		plan.existingSecret = live.Secrets[0]
+		plan.existingSecret = cmp.Or(s.wrongSecret, live.Secrets[0])
 	}
 	config := s.rotationConfig(webhook.values)
 	if given, isSet := config[s.config.unknownAtPlan]; isSet {
 		config[s.config.unknownAtPlan] = tftypes.NewValue(given.Type(), tftypes.UnknownValue)
 	}
-	rotation, replacesRotation := m.plan(rotationKind, plan.refreshed.rotation, config)
-	revocation, replacesRevocation := m.plan(revocationKind, s.state.revocation, s.revocationConfig(webhook.values, rotation.values))
+	rotation, replacesRotation, err := m.plan(rotationKind, plan.refreshed.rotation, config)
+	if err != nil {
+		return err
+	}
+	revocation, replacesRevocation, err := m.plan(revocationKind, s.state.revocation, s.revocationConfig(webhook.values, rotation.values))
 	plan.webhook, plan.rotation, plan.revocation = webhook.values, rotation.values, revocation.values
 	plan.replacesRotation, plan.replacesRevocation = replacesRotation, replacesRevocation
 	plan.warnings = m.warnings
-	return nil
+	return err
 }
 
 // applyAll applies the saved plan, or else a new one. If it is killed, nothing that it did is saved.
 func (m *machine) applyAll(isKilled bool) (failures []error) {
-	if !m.hasPlan {
+	for m.heedWarnings(); !m.hasPlan; m.heedWarnings() {
 		if _, err := m.planAll(); err != nil {
 			return []error{err}
 		}
@@ -178,10 +190,12 @@ func (m *machine) applyAll(isKilled bool) (failures []error) {
 		}
 		if s.plan.refreshed.rotation.values.text("status") == "superseded" {
 			s.rotatedOverAnother = true
-			s.lostRotationOverAnother = s.lostRotationOverAnother || isKilled
+			s.previousIsUnknowable = s.previousIsUnknowable || isKilled
 		}
 		if !isKilled {
 			m.save(s, next)
+		} else {
+			m.changeUnseen(s)
 		}
 	}
 	return failures
@@ -202,15 +216,12 @@ func (m *machine) applySlot(s *slot, isKilled bool) (next slotState, err error) 
 		return next, err
 	}
 	m.requireNothingLeftState(slotState{webhook: s.state.webhook}, next)
-	if m.mistookWebhookForNew(s, next) {
-		return next, errors.New("the CLI stops the apply")
-	}
 	before := next
 	if next.rotation, err = m.apply(rotationKind, next.rotation, s.rotationConfig(next.webhook.values), s.plan.rotation); err != nil {
 		return next, err
 	}
 	if m.secretIn(next) != m.secretIn(before) {
-		m.requireTrueClaims(s, next)
+		m.requireCurrentSecret(s, next)
 		m.requireNewSecretForNewTrigger(s, before, next)
 	}
 	s.triggerIsNew = s.triggerIsNew && isKilled
@@ -220,24 +231,9 @@ func (m *machine) applySlot(s *slot, isKilled bool) (next slotState, err error) 
 	if next.revocation.values == nil && s.plan.revocation != nil {
 		next.revocation, err = m.apply(revocationKind, instance{}, s.revocationConfig(next.webhook.values, next.rotation.values), s.plan.revocation)
 		m.outwaitLag() // the rotation cannot know of this write
+		s.previousIsUnknowable = s.previousIsUnknowable || m.variations.OmitRotationFields
 	}
 	return next, err
-}
-
-// mistookWebhookForNew is the one case in which the second plan has to contradict the first.
-func (m *machine) mistookWebhookForNew(s *slot, next slotState) bool {
-	isFirstOfLiveWebhook := s.plan.rotation != nil && next.rotation.values == nil && s.plan.refreshed.webhook.values != nil
-	if !isFirstOfLiveWebhook || s.config.unknownAtPlan != "webhook_id" || s.warnedOfFirstRotation() {
-		return false
-	}
-	replanned, _ := m.plan(rotationKind, next.rotation, s.rotationConfig(next.webhook.values))
-	require.True(m.t, s.plan.rotation["previous_secret"].IsKnown() && !replanned.values["previous_secret"].IsKnown(),
-		"a first rotation of a live webhook is neither announced nor stopped")
-	return true
-}
-
-func (s *slot) warnedOfFirstRotation() bool {
-	return slices.Contains(s.plan.warnings, "This plan rotates the secret of an existing webhook")
 }
 
 func (m *machine) save(s *slot, next slotState) {
@@ -245,11 +241,11 @@ func (m *machine) save(s *slot, next slotState) {
 		s.held = next.webhook.values.text("secret")
 	}
 	if secret := m.secretIn(next); secret != "" && secret != m.secretIn(s.state) {
-		s.held = secret
+		s.held, s.changedUnseen = secret, false
 	}
 	s.state = next
 	s.everSaved[s.held] = true
 }
 
 // outwaitLag follows what state cannot know of: no provider sees that before reads show it.
-func (m *machine) outwaitLag() { m.sursa.Advance(sandbox.ReplicaLag) }
+func (m *machine) outwaitLag() { m.sursa.Advance(m.lag) }

@@ -88,5 +88,5 @@ func TestARotationSoonAfterAFailedApplyMayBeSomeoneElses(t *testing.T) {
 	p.ClearFaults()
 	p.Advance(30 * time.Second)
 	p.RotateByHand()
-	assert.Contains(t, p.Do("plan"), "may cut an overlap short")
+	assert.Contains(t, p.Do("plan"), "cuts an overlap short")
 }

@@ -15,7 +15,7 @@ import (
 const sincePlan = "rotated elsewhere since the plan"
 
 func TestOutsideRotationIsRotatedAgainOnEveryKindOfServer(t *testing.T) {
-	for _, variations := range []string{"", "whole-second-replies", "whole-second-reads", "secret-only-rotation,lagging-reads", "rotated-at-registration"} {
+	for _, variations := range []string{"", "whole-second-replies", "whole-second-reads", "secret-only-rotation,lagging-reads", "rotated-at-registration", "rounded-up-times"} {
 		t.Run(variations, func(t *testing.T) {
 			w := acc.NewWorld(t, acc.Playing(variations))
 			config := acc.RotationWith("lifecycle { ignore_changes = all }") + acc.ToReceiver

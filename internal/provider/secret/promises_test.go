@@ -11,7 +11,7 @@ import (
 )
 
 // endsASecret matches the warnings with which a plan says so.
-var endsASecret = regexp.MustCompile(`an overlap short|no overlap|previous secret|reply was lost`)
+var endsASecret = regexp.MustCompile(`an overlap short|no overlap|previous secret|reply was lost|not known yet`)
 
 // watchReceiver is promise 1: the secret that receivers hold stops signing only when its overlap
 // runs out, or in an apply whose plan said so. Call the result after the apply.
@@ -34,17 +34,21 @@ func (m *machine) watchReceiver(s *slot) (check func()) {
 
 // requireTrueClaims is promise 2: a secret that state calls current or previous does sign, as of the last refresh.
 func (m *machine) requireTrueClaims(s *slot, state slotState) {
+	if !s.changedUnseen {
+		m.requireCurrentSecret(s, state)
+	}
+}
+
+// requireCurrentSecret also holds for every secret that an apply saves, on every server: none
+// that has stopped signing ever comes back as current.
+func (m *machine) requireCurrentSecret(s *slot, state slotState) {
 	rotation := state.rotation.values
 	signing := m.live(rotation.text("webhook_id")).Secrets
-	if status := rotation.text("status"); status == "current" || status == "due" {
-		require.Contains(m.t, signing, m.secretIn(state), "the secret that state calls current")
-		if !m.variations.OmitRotationFields { // or else a killed rotation does not show until it is collected
-			require.Equal(m.t, signing[0], m.secretIn(state), "the secret that state calls current")
-		}
+	status, secret := rotation.text("status"), m.secretIn(state)
+	if (status == "current" || status == "due") && secret != s.wrongSecret {
+		require.Equal(m.t, signing[0], secret, "the secret that state calls current")
 	}
-	// Two limits that the guide to failures states: without times, nothing tells when an overlap really began or
-	// ended. And nothing tells a lost rotation that followed ours from one that followed someone else's.
-	if previous := rotation.text("previous_secret"); previous != "" && !m.variations.OmitRotationFields && !s.lostRotationOverAnother {
+	if previous := rotation.text("previous_secret"); previous != "" && !s.previousIsUnknowable && !s.adoptedWrongly[previous] {
 		require.Contains(m.t, signing, previous, "the secret that state calls previous")
 	}
 }
@@ -79,6 +83,9 @@ func (m *machine) settle() {
 	}
 	for _, s := range m.slots {
 		s.config.unknownAtPlan = ""
+		if s.changedUnseen {
+			m.giveNewTrigger(s)
+		}
 	}
 	// Each webhook may need one step to leave state, and one to enter it.
 	for steps := 0; ; {
@@ -123,7 +130,7 @@ func (m *machine) followAdvice(failure slotError) {
 	require.NoError(m.t, err)
 	s.state.webhook = imported
 	for _, duplicate := range furtherDuplicate.FindAllStringSubmatch(failure.Error(), -1) {
-		require.True(m.t, m.variations.Respell, "only another spelling gets a duplicate past the guard")
+		require.True(m.t, m.variations.Respell || m.variations.ExpandPatterns, "only another spelling gets a duplicate past the guard")
 		m.sursa.Admin("DELETE", "/v1/webhooks/"+duplicate[1], "")
 	}
 }
@@ -139,7 +146,7 @@ func (m *machine) requireAsConfigured(s *slot) {
 	}
 	require.Equal(m.t, config.text("description"), live.Description)
 	require.Equal(m.t, strings.TrimSuffix(sursa.CanonicalURL(config.text("url")), "/"), strings.TrimSuffix(sursa.CanonicalURL(live.URL), "/"))
-	require.True(m.t, config["events"].Equal(stringSet(live.Events...)))
+	require.True(m.t, config["events"].Equal(stringSet(live.Events...)) || config["events"].Equal(stringSet("card.*")) && len(live.Events) == 4)
 	if !s.config.hasRotation {
 		if secret := state.webhook.values.text("secret"); secret != "" && live.Rotations == 0 {
 			require.Equal(m.t, live.Secrets[0], secret)

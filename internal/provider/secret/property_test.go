@@ -52,6 +52,7 @@ func TestAnyHistoryKeepsTheFourPromises(t *testing.T) {
 				"lose a rotation":   m.loseARotation,
 				"back up, restore":  m.backUpOrRestore,
 				"import a rotation": m.importRotation,
+				"reuse a trigger":   m.reuseATrigger,
 				"switch key":        m.switchKey,
 				"move clock":        m.moveClock,
 				"settle":            func(*rapid.T) { m.settle() },
@@ -62,17 +63,20 @@ func TestAnyHistoryKeepsTheFourPromises(t *testing.T) {
 }
 
 func newMachine(t *rapid.T) *machine {
-	var options sandbox.Options
+	options := sandbox.Options{
+		Start: time.Now().Add(time.Duration(rapid.IntRange(-3000, 3000).Draw(t, "Sursa's clock is ahead by ms")) * time.Millisecond),
+		Lag:   pick(t, "lag, if reads lag", sandbox.ReplicaLag, 5*time.Second),
+	}
 	names := rapid.SliceOfN(rapid.SampledFrom(sandbox.VariationNames()), 0, 5).Draw(t, "variations")
 	require.NoError(t, options.Enable(strings.Join(names, ",")))
 	server := sandbox.New(options)
 	if rapid.Bool().Draw(t, "the feed has an event") {
 		server.Publish(sandbox.Event{Type: "question.asked"})
 	}
-	m := &machine{core: newCore(t.Context(), t, server), sursa: server, variations: options.Variations, apiKey: server.APIKey()}
+	m := &machine{core: newCore(t.Context(), t, server), sursa: server, variations: options.Variations, lag: options.Lag, apiKey: server.APIKey()}
 	for i := range 2 {
 		base := fmt.Sprintf("%s/%d/", acc.HookURL, i)
-		m.slots = append(m.slots, &slot{baseURL: base, everSaved: map[string]bool{}, config: slotConfig{
+		m.slots = append(m.slots, &slot{baseURL: base, everSaved: map[string]bool{}, adoptedWrongly: map[string]bool{}, config: slotConfig{
 			hasWebhook: true, hasRotation: true,
 			webhook: values{"url": text(base), "events": stringSet("card.published")}, rotation: values{},
 		}})
@@ -98,10 +102,20 @@ func (m *machine) slotToEdit(t *rapid.T) *slot {
 	return m.slots[pick(t, "slot", 0, 1)]
 }
 
-// needsTimes skips what a server hides by reporting no rotations, as the API guide says.
-func (m *machine) needsTimes(t *rapid.T) {
+// changeUnseen follows a change that state has missed. A server that reports no rotations hides it, as the API guide says.
+func (m *machine) changeUnseen(s *slot) {
 	if m.variations.OmitRotationFields {
-		t.Skip("Sursa reports no rotations")
+		s.changedUnseen, s.previousIsUnknowable = true, true
+	}
+}
+
+// heedWarnings changes a trigger where the plan says to: a lost secret may not be fetched after a change that Sursa hides.
+func (m *machine) heedWarnings() {
+	for _, s := range m.slots {
+		if s.changedUnseen && slices.Contains(s.plan.warnings, "This plan finishes a rotation whose reply was lost") {
+			m.giveNewTrigger(s)
+			m.hasPlan = false
+		}
 	}
 }
 
@@ -121,6 +135,9 @@ func (m *machine) editWebhook(t *rapid.T) {
 	}
 	s.config.webhook["url"] = text(s.baseURL + pick(t, "path", "a", "b", "%61"))
 	s.config.webhook["events"] = stringSet(pick(t, "event", "card.updated", "card.verified"), "card.published")
+	if m.variations.ExpandPatterns && rapid.Bool().Draw(t, "a pattern") {
+		s.config.webhook["events"] = stringSet("card.*")
+	}
 	s.config.webhook["payload"] = text(pick(t, "payload", "full", "thin", "Thin"))
 }
 
@@ -173,9 +190,6 @@ func (m *machine) meddle(t *rapid.T) {
 		t.Skip("nothing to meddle with")
 	}
 	method, path, _ := strings.Cut(pick(t, "call", "POST /rotate-secret", "POST /revoke-previous-secret", "DELETE "), " ")
-	if method == "POST" {
-		m.needsTimes(t)
-	}
 	m.meddleWith(t, s, method, live[0].ID+path)
 }
 
@@ -183,8 +197,7 @@ func (m *machine) meddleWith(t *rapid.T, s *slot, method, path string) {
 	m.sursa.Advance(pick(t, "after", 2*time.Second, 2*time.Minute))
 	m.sursa.Admin(method, "/v1/webhooks/"+path, "")
 	m.outwaitLag()
-	// A stale plan for a resource's first rotation is a documented limit.
-	m.hasPlan = m.hasPlan && s.plan.refreshed.rotation.values != nil
+	m.changeUnseen(s)
 }
 
 func omitRotateTimes(w http.ResponseWriter, r *http.Request, next http.Handler) {
@@ -212,7 +225,7 @@ func (m *machine) applyLate(t *rapid.T) {
 	s := m.slotToEdit(t)
 	m.giveNewTrigger(s)
 	_, _ = m.planAll()
-	if live := m.liveWebhooks(s); len(live) > 0 && !m.variations.OmitRotationFields && rapid.Bool().Draw(t, "someone rotates") {
+	if live := m.liveWebhooks(s); len(live) > 0 && rapid.Bool().Draw(t, "someone rotates") {
 		m.meddleWith(t, s, "POST", live[0].ID+"/rotate-secret")
 	} else {
 		m.moveClock(t)
@@ -221,13 +234,12 @@ func (m *machine) applyLate(t *rapid.T) {
 }
 
 // killApply loses everything since the last saved state, as SIGKILL does with a remote backend.
-func (m *machine) killApply(t *rapid.T) {
-	m.needsTimes(t)
+func (m *machine) killApply(*rapid.T) {
 	m.applyAll(true)
 	m.outwaitLag()
 }
 
-// loseARotation holds the provider to more than a warning: the next apply must collect the secret.
+// loseARotation holds the provider to more than a warning: the next apply must fetch the secret.
 func (m *machine) loseARotation(t *rapid.T) {
 	m.settle()
 	s := m.slotToEdit(t)
@@ -236,19 +248,21 @@ func (m *machine) loseARotation(t *rapid.T) {
 	}
 	before := m.live(s.state.webhook.values.text("id"))
 	m.giveNewTrigger(s)
-	// After a kill, a replay without its time cannot be told from an outdated one.
-	isKilled := rapid.Bool().Draw(t, "killed") && (!m.variations.SecretOnlyRotation || m.variations.OmitRotationFields)
+	// After a kill, a replay without its time cannot be told from a superseded one.
+	isKilled := rapid.Bool().Draw(t, "killed") && !m.variations.SecretOnlyRotation && !m.variations.OmitRotationFields
 	if !isKilled {
 		m.sursa.Inject(sandbox.RotateSecret, sandbox.Always, sandbox.LoseReply)
 	}
 	m.applyAll(isKilled)
-	m.sursa.Advance(pick(t, "pause", sandbox.ReplicaLag, 30*time.Minute))
+	if rapid.Bool().Draw(t, "the overlap changes meanwhile") {
+		s.config.rotation["overlap_hours"] = tftypes.NewValue(tftypes.Number, 48)
+	}
+	m.sursa.Advance(pick(t, "pause", m.lag, 30*time.Minute))
 	m.settle()
 	require.Equal(t, []string{s.held, before.Secrets[0]}, m.live(before.ID).Secrets, "the old secret keeps its overlap")
 }
 
 func (m *machine) backUpOrRestore(t *rapid.T) {
-	m.needsTimes(t)
 	m.needsOwnKey(t)
 	s := m.slotToEdit(t)
 	// A backup of another webhook would leave this one an orphan with other settings.
@@ -256,13 +270,51 @@ func (m *machine) backUpOrRestore(t *rapid.T) {
 		s.backup = s.state
 		return
 	}
-	s.state = s.backup
-	s.lostRotationOverAnother = s.lostRotationOverAnother || s.rotatedOverAnother
+	m.restore(s, s.backup)
+}
+
+func (m *machine) restore(s *slot, backup slotState) {
+	s.state = backup
+	s.previousIsUnknowable = s.previousIsUnknowable || s.rotatedOverAnother
+	m.changeUnseen(s)
 	m.outwaitLag()
 }
 
-func (m *machine) importRotation(t *rapid.T) {
+// reuseATrigger goes back to the secret from before a trigger, after that trigger's own secret has been rotated away.
+// The same secret and the same trigger give the same idempotency key.
+func (m *machine) reuseATrigger(t *rapid.T) {
+	m.settle()
 	s := m.slotToEdit(t)
+	if s.state.rotation.values == nil {
+		return
+	}
+	backup := s.state
+	m.giveNewTrigger(s)
+	earlier := s.config.rotation["triggers"]
+	m.settle()
+	for range pick(t, "later rotations", 1, 2) {
+		m.giveNewTrigger(s)
+		m.settle()
+	}
+	if rapid.Bool().Draw(t, "by adopting it") {
+		s.wrongSecret = m.secretIn(backup)
+		s.adoptedWrongly[s.wrongSecret] = true
+		m.importInto(s, true)
+		require.Empty(t, m.applyAll(false))
+	} else {
+		m.restore(s, backup)
+	}
+	s.config.rotation["triggers"] = earlier
+	require.Empty(t, m.applyAll(false))
+	s.wrongSecret = ""
+	require.Equal(t, m.live(s.state.webhook.values.text("id")).Secrets[0], m.secretIn(s.state))
+}
+
+func (m *machine) importRotation(t *rapid.T) {
+	m.importInto(m.slotToEdit(t), rapid.Bool().Draw(t, "with the secret"))
+}
+
+func (m *machine) importInto(s *slot, withSecret bool) {
 	m.outwaitLag()
 	m.startPhase(m.apiKey)
 	imported, err := m.importBy(rotationKind, s.state.webhook.values.text("id"))
@@ -271,7 +323,7 @@ func (m *machine) importRotation(t *rapid.T) {
 	}
 	s.state.rotation = imported
 	delete(s.config.rotation, "existing_secret_wo")
-	if rapid.Bool().Draw(t, "with the secret") {
+	if withSecret {
 		s.config.rotation["existing_secret_wo"] = text(verify.NewSecret()) // each plan puts the real one here
 	}
 }

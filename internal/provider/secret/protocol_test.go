@@ -112,10 +112,10 @@ func (c *core) refresh(kind string, state instance) (instance, error) {
 }
 
 // plan takes a nil configuration for a destroy.
-func (c *core) plan(kind string, state instance, config values) (planned instance, replace bool) {
+func (c *core) plan(kind string, state instance, config values) (planned instance, replace bool, err error) {
 	schema := c.schemas.ResourceSchemas[kind]
 	if config == nil && state.values == nil {
-		return instance{}, false
+		return instance{}, false, nil
 	}
 	proposed := maps.Clone(config)
 	for _, attribute := range schema.Block.Attributes {
@@ -129,12 +129,14 @@ func (c *core) plan(kind string, state instance, config values) (planned instanc
 		Config: c.encode(schema, config), ProposedNewState: c.encode(schema, proposed),
 	})
 	require.NoError(c.t, err)
-	require.NoError(c.t, c.outcome(resp.Diagnostics))
-	if len(resp.RequiresReplace) > 0 && state.values != nil {
-		planned, _ = c.plan(kind, instance{}, config)
-		return planned, true
+	if err := c.outcome(resp.Diagnostics); err != nil {
+		return instance{}, false, err
 	}
-	return instance{c.decode(schema, resp.PlannedState), resp.PlannedPrivate}, false
+	if len(resp.RequiresReplace) > 0 && state.values != nil {
+		planned, _, err = c.plan(kind, instance{}, config)
+		return planned, true, err
+	}
+	return instance{c.decode(schema, resp.PlannedState), resp.PlannedPrivate}, false, nil
 }
 
 func (c *core) requireKept(promised, got values) {
@@ -150,7 +152,16 @@ func (c *core) apply(kind string, state instance, config, promised values) (inst
 	if isNoOp(state.values, promised) {
 		return state, nil
 	}
-	planned, _ := c.plan(kind, state, config)
+	planned, _, err := c.plan(kind, state, config)
+	if err != nil {
+		return state, err
+	}
+	// These attributes are there to differ, so that Terraform stops a stale plan. No other may.
+	for _, name := range []string{"expected_secret_issued_at", "webhook_created_at"} {
+		if was, isPlanned := promised[name]; isPlanned && was.IsKnown() && !was.Equal(planned.values[name]) {
+			return state, errors.New("inconsistent final plan: " + name)
+		}
+	}
 	c.requireKept(promised, planned.values)
 	if isNoOp(state.values, planned.values) {
 		return state, nil

@@ -15,6 +15,7 @@ import (
 
 	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
@@ -38,6 +39,8 @@ func (*revocationResource) Schema(_ context.Context, _ resource.SchemaRequest, r
 	resp.Schema.Attributes = map[string]schema.Attribute{
 		"webhook_id": replacingArgument("The webhook's id. A change revokes again.", argument.ID),
 		"rotated_at": replacingArgument("The `rotated_at` of the `sursa_webhook_secret_rotation`. A change revokes again.", argument.Time),
+		"webhook_created_at": output("When the webhook was registered, as the plan saw it. If a saved plan is applied where " +
+			"the id belongs to another webhook, this differs, and the apply stops. Null if the same apply created the webhook."),
 	}
 }
 
@@ -50,11 +53,31 @@ func replacingArgument(description string, check validator.String) schema.String
 	}
 }
 
-func (r *revocationResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	var plan struct {
-		WebhookID types.String `tfsdk:"webhook_id"`
-		RotatedAt types.String `tfsdk:"rotated_at"`
+type revocationModel struct {
+	WebhookID        types.String `tfsdk:"webhook_id"`
+	RotatedAt        types.String `tfsdk:"rotated_at"`
+	WebhookCreatedAt types.String `tfsdk:"webhook_created_at"`
+}
+
+// ModifyPlan ties a saved plan to its webhook. An apply plans again, and Terraform stops it if a known value differs.
+func (r *revocationResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if !req.State.Raw.IsNull() {
+		return
 	}
+	var plan revocationModel
+	diags := &resp.Diagnostics
+	diags.Append(req.Plan.Get(ctx, &plan)...)
+	switch live, found := lookUpInPlan(ctx, r.Provider, argument.ID.Value(plan.WebhookID), diags); found {
+	case alreadyThere:
+		plan.WebhookCreatedAt = attribute.Time(live.CreatedAt)
+	case createdInThisRun:
+		plan.WebhookCreatedAt = types.StringNull()
+	}
+	diags.Append(resp.Plan.Set(ctx, plan)...)
+}
+
+func (r *revocationResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	var plan revocationModel
 	diags := &resp.Diagnostics
 	diags.Append(req.Plan.Get(ctx, &plan)...)
 	inv := r.Provider.Inventory(diags)

@@ -60,14 +60,14 @@ func (r *rotationResource) Update(ctx context.Context, req resource.UpdateReques
 	diags.Append(resp.Identity.Set(ctx, saved.identity())...)
 	apply.saved = saved.outputs
 	apply.state = saved.state(ctx, req.Private, diags)
-	claim := saved.claim(ctx, req.Private, diags)
-	apply.claim = claim
+	webhook := saved.savedWebhook(ctx, req.Private, diags)
+	apply.webhook = webhook
 	if diags.HasError() {
 		return
 	}
 	apply.run(ctx)
 	if diags.HasError() {
-		apply.saveFailure(ctx, resp.Private, claim)
+		apply.saveFailure(ctx, resp.Private, webhook)
 		return
 	}
 	apply.save(ctx, &resp.State, resp.Identity, resp.Private)
@@ -79,13 +79,13 @@ func (r *rotationResource) Delete(ctx context.Context, req resource.DeleteReques
 	var saved rotationModel
 	diags := &resp.Diagnostics
 	diags.Append(req.State.Get(ctx, &saved)...)
-	claim := saved.claim(ctx, req.Private, diags)
+	webhook := saved.savedWebhook(ctx, req.Private, diags)
 	inv := r.Provider.Inventory(diags)
 	if diags.HasError() {
 		return
 	}
-	if err := inv.ConfirmOwner(ctx, claim); err != nil && !errors.Is(err, inventory.ErrDeleted) {
-		diags.Append(diagnostic.Failure("Could not give up the secret of webhook "+string(claim.ID), err))
+	if err := inv.ConfirmOwner(ctx, webhook); err != nil && !errors.Is(err, inventory.ErrDeleted) {
+		diags.Append(diagnostic.Failure("Could not give up the secret of webhook "+string(webhook.ID), err))
 	}
 }
 

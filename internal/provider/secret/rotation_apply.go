@@ -13,7 +13,6 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
 	"github.com/sursa/terraform-provider-sursa/internal/rotation"
-	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
 )
 
@@ -24,12 +23,11 @@ type rotationApply struct {
 
 	plan           rotationModel // gets the new outputs
 	existingSecret types.String
-	saved          outputs
+	saved          outputs // as they were
 	state          rotation.State
-	claim          inventory.SavedWebhook
+	webhook        inventory.SavedWebhook
 
 	config rotation.Config
-	live   sursa.Webhook
 	report rotation.Report
 }
 
@@ -59,7 +57,7 @@ func (a *rotationApply) run(ctx context.Context) {
 		if err := a.inv.Revoke(ctx, id); err != nil {
 			a.diags.Append(revocationFailure(id, err))
 		}
-		a.claim.WrittenAt = a.inv.API.Latest()
+		a.webhook.WrittenAt = a.inv.API.Latest()
 		fallthrough
 	default:
 		a.state = a.state.Kept(a.config, decision.Step)
@@ -68,24 +66,25 @@ func (a *rotationApply) run(ctx context.Context) {
 }
 
 // readWebhook reads afresh, since the shared list may be minutes old by now.
-func (a *rotationApply) readWebhook(ctx context.Context) (err error) {
-	if a.state.Describes(a.config) {
-		a.live, err = a.inv.Fresh(ctx, a.claim, inventory.AnyVersion)
-		a.report = newReport(a.live, a.inv.API.Now())
-		return err
+func (a *rotationApply) readWebhook(ctx context.Context) error {
+	id, isFirst := a.plan.webhookID(), !a.state.Describes(a.config)
+	if isFirst {
+		a.webhook = inventory.JustWritten(id)
 	}
-	a.inv.StartIdentifying(ctx)
-	var isNew bool
-	a.live, isNew = a.inv.Created(a.plan.webhookID())
-	if !isNew {
-		a.live, err = a.inv.Fresh(ctx, inventory.JustWritten(a.plan.webhookID()), inventory.AnyVersion)
+	if a.webhook.Owner.OrgID == "" {
+		a.inv.StartIdentifying(ctx)
 	}
+	live, err := a.inv.Fresh(ctx, a.webhook, inventory.AnyVersion)
 	if err != nil {
 		return err
 	}
-	a.report = newReport(a.live, a.inv.API.Now())
+	a.webhook.CreatedAt, a.webhook.Owner = live.CreatedAt, a.inv.OwnerForWrite(ctx, a.webhook.Owner)
+	made, isNew := a.inv.Created(id)
+	if isNew && made.RotatedAfter(live.SecretSince()) {
+		live.RotatedAt.Value = made.RotatedAt.Value // create rotated to get its secret, and the read lags behind that
+	}
+	a.report = newReport(live, a.inv.API.Now())
 	a.report.IsNew = isNew
-	a.claim = inventory.SavedWebhook{CreatedAt: a.live.CreatedAt, Owner: a.inv.Owner(ctx)}
 	return nil
 }
 
@@ -108,14 +107,14 @@ func (a *rotationApply) save(ctx context.Context, state *tfsdk.State, identity *
 	a.diags.Append(state.Set(ctx, a.plan)...)
 	a.diags.Append(identity.Set(ctx, a.plan.identity())...)
 	saveNotes(ctx, notes, a.state, a.diags)
-	private.SavedWebhook.Set(ctx, notes, a.claim, a.diags)
+	private.SavedWebhook.Set(ctx, notes, a.webhook, a.diags)
 }
 
 // saveFailure keeps the key for the next apply, and has the next refresh wait for reads to show what it did.
-func (a *rotationApply) saveFailure(ctx context.Context, notes private.State, savedClaim inventory.SavedWebhook) {
+func (a *rotationApply) saveFailure(ctx context.Context, notes private.State, webhook inventory.SavedWebhook) {
 	failedAttempt.Set(ctx, notes, a.state.Failed, a.diags)
-	if gaveUpAt := a.state.Failed.GaveUpAt; gaveUpAt.After(savedClaim.WrittenAt) {
-		savedClaim.WrittenAt = gaveUpAt
-		private.SavedWebhook.Set(ctx, notes, savedClaim, a.diags)
+	if gaveUpAt := a.state.Failed.GaveUpAt; gaveUpAt.After(webhook.WrittenAt) {
+		webhook.WrittenAt = gaveUpAt
+		private.SavedWebhook.Set(ctx, notes, webhook, a.diags)
 	}
 }

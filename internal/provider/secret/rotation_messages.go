@@ -1,8 +1,8 @@
 package secret
 
 import (
-	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -11,26 +11,22 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-const howToKeepASecret = "To keep a secret that receivers already hold, import this resource (after terraform state rm, if it is in state) " +
-	"and give it existing_secret_wo."
-
 // wording is what the warnings about one decision share.
 type wording struct {
-	decision   rotation.Decision
-	config     rotation.Config
-	state      rotation.State
-	webhook    string
-	overlapEnd time.Time
-
-	isForNewWebhook bool
+	decision    rotation.Decision
+	config      rotation.Config
+	state       rotation.State
+	webhook     string
+	overlapEnd  time.Time
+	secretSince time.Time // of the secret that signs now
 }
 
 // warnings turns a decision into what the plan has to say.
 func warnings(decision rotation.Decision, config rotation.Config, state rotation.State, report rotation.Report) diag.Diagnostics {
-	w := wording{decision: decision, config: config, state: state, webhook: "webhook " + state.WebhookID, overlapEnd: state.OverlapEnd, isForNewWebhook: report.IsNew}
+	w := wording{decision: decision, config: config, state: state, webhook: "webhook " + state.WebhookID, overlapEnd: state.OverlapEnd, secretSince: state.LatestKnown()}
 	if !state.Describes(config) {
-		w.webhook = "webhook " + cmp.Or(config.WebhookID.Value, "(known after apply)")
-		w.overlapEnd = report.OverlapEnd
+		w.webhook = "webhook " + config.WebhookID.Value
+		w.overlapEnd, w.secretSince = report.OverlapEnd, report.SecretSince
 	}
 	var diags diag.Diagnostics
 	if summary, detail := w.ofReason(); summary != "" {
@@ -53,35 +49,39 @@ func verb(isCertain bool, base string) string {
 func (w wording) isDecided() bool { return w.decision.Step != rotation.DecideAtApply }
 
 func (w wording) ofReason() (summary, detail string) {
+	since := w.secretSince.UTC().Format(time.RFC3339)
+	// This names the secret by its time. After a killed rotation, the one that receivers hold is not the one to keep.
+	howToKeep := "If you have the secret that Sursa issued at " + since + ", you can keep it instead: import this resource " +
+		"(after terraform state rm, if it is in state), and give it existing_secret_wo."
 	switch w.decision.Reason {
 	case rotation.FirstRotation, rotation.SecretNotGiven:
-		return verb(w.isDecided(), "rotate") + " the secret of an existing webhook", fmt.Sprintf(
-			"This resource gives %s a new secret. Its receivers must switch to it %s.\n\n%s", w.webhook, w.deadline(), howToKeepASecret)
-	case rotation.UnknownWebhook:
-		if w.isForNewWebhook {
-			return "", ""
+		detail = fmt.Sprintf("This resource gives %s a new secret. Its receivers must switch to it %s.", w.webhook, w.deadline())
+		if !slices.Contains(w.decision.Hazards, rotation.CutsOverlap) { // an open overlap may be that of a killed apply
+			detail += "\n\n" + howToKeep
 		}
-		return "This plan may rotate the secret of an existing webhook", fmt.Sprintf(
-			"webhook_id is not known yet. If it turns out not to be %s, that other webhook gets a new secret, "+
-				"which cuts short any overlap that it has open.", w.state.WebhookID)
+		return verb(w.isDecided(), "rotate") + " the secret of an existing webhook", detail
 	case rotation.SecretGiven:
 		return "This plan adopts a secret on trust", fmt.Sprintf(
 			"No call can check existing_secret_wo. Sursa's current secret for %s dates from %s, so make sure that yours is not older.%s",
-			w.webhook, w.state.RotatedAt.Format(time.RFC3339), w.nextRotation())
+			w.webhook, since, w.nextRotation())
 	case rotation.ReplyLost:
-		return "This plan finishes a rotation whose reply was lost", fmt.Sprintf(
-			"An earlier apply asked for a new secret for %s and got no answer. Apply soon, to collect that secret with the overlap that was asked for then. "+
-				"Only if Sursa cannot give it any more does this rotate again, which ends the secret before it at once.", w.webhook)
+		detail = fmt.Sprintf(
+			"An earlier apply asked for a new secret for %s and got no answer. Apply soon, to fetch that secret while the previous one still signs. "+
+				"Only if Sursa cannot give it any more does this rotate again, which ends the previous one at once.", w.webhook)
+		if w.state.Notes.OverlapUnknown {
+			detail += "\n\nSursa reports no rotations, so it cannot show that the lost secret is still current. " +
+				"If anyone may have rotated since, or this state is from a backup, change a trigger before you apply."
+		}
+		return "This plan finishes a rotation whose reply was lost", detail
 	case rotation.RotatedOrKilled:
 		return "This plan replaces a secret that was superseded", fmt.Sprintf(
-			"The secret of %s was rotated at %s, and that one is not in state. If an apply of this same change was killed, "+
-				"this one collects its secret and rotates nothing. Otherwise it rotates again.\n\n%s",
-			w.webhook, w.state.LatestKnown().Format(time.RFC3339), howToKeepASecret)
+			"The secret of %s was rotated, and the new one is not in state. If an apply of this same change was killed, "+
+				"this one fetches its secret and rotates nothing. Otherwise it rotates again.", w.webhook)
 	case rotation.RotatedElsewhere:
 		return "This plan replaces a secret that was superseded", fmt.Sprintf(
-			"The secret of %s was rotated outside this resource, so the one in state is no longer current. %s\n\n"+
-				"If every plan says this, a second sursa_webhook_secret_rotation for the same webhook is the likely cause, "+
-				"here or in another configuration. Two of them supersede each other for ever: remove one.", w.webhook, howToKeepASecret)
+			"The secret of %s was rotated outside this resource, so this plan rotates again to get one. %s\n\n"+
+				"If every plan says this, look for a second sursa_webhook_secret_rotation for the same webhook, "+
+				"here or in another configuration. Two of them supersede each other for ever: remove one.", w.webhook, howToKeep)
 	}
 	return "", ""
 }
@@ -98,7 +98,7 @@ func (w wording) deadline() string {
 }
 
 func (w wording) nextRotation() string {
-	next := rotation.NextRotation(w.state.RotatedAt, w.config.Period.Value)
+	next := rotation.NextRotation(w.secretSince, w.config.Period.Value)
 	if next.IsZero() {
 		return ""
 	}
@@ -108,6 +108,10 @@ func (w wording) nextRotation() string {
 func (w wording) ofHazard(hazard rotation.Hazard) (summary, detail string) {
 	isOverlapKnown := !w.config.OverlapHours.Unknown
 	switch hazard {
+	case rotation.AnyWebhook:
+		return "This plan may rotate the secret of a webhook that is not known yet",
+			"webhook_id is known only after apply. If this plan creates that webhook, or this resource manages it already, there is nothing to do.\n\n" +
+				"Any other webhook gets a new secret, which cuts short an overlap that it has open. Its receivers must switch " + w.deadline() + "."
 	case rotation.NoOverlap:
 		return verb(w.isDecided() && isOverlapKnown, "rotate") + " a secret with no overlap", fmt.Sprintf(
 			"With overlap_hours at 0, the receivers of %s refuse deliveries until they have the new secret, and Sursa retries those. "+
@@ -119,10 +123,10 @@ func (w wording) ofHazard(hazard rotation.Hazard) (summary, detail string) {
 	}
 
 	const advice = "Rotating again ends that secret at once, so make sure that no receiver still depends on it."
-	if w.overlapEnd.IsZero() {
-		return "This plan may cut an overlap short", fmt.Sprintf("It is not known whether %s has a previous secret that still signs. %s", w.webhook, advice)
+	if w.overlapEnd.IsZero() || w.state.Notes.OverlapUnknown {
+		return "This plan may cut an overlap short", fmt.Sprintf("Sursa does not say whether %s has a previous secret that still signs. %s", w.webhook, advice)
 	}
-	summary = verb(w.isDecided() && w.decision.Step != rotation.FetchLost, "cut") + " an overlap short"
+	summary = verb(w.isDecided(), "cut") + " an overlap short"
 	if w.decision.Reason == rotation.RotatedOrKilled {
 		summary += ", unless it finishes a killed apply"
 	}
@@ -137,8 +141,8 @@ func refusal(reason rotation.Reason, state rotation.State, configured sursa.ID) 
 	}
 	advice := "Plan and apply again, with refresh on."
 	if state.Status == rotation.Imported {
-		advice = "An existing_secret_wo from before that rotation is outdated: get the new secret, or leave it out. " + advice
+		advice = "An existing_secret_wo from before that rotation is superseded: get the new secret, or leave it out. " + advice
 	}
-	return diag.NewErrorDiagnostic("The secret of webhook "+state.WebhookID+" was rotated elsewhere since the plan",
+	return diag.NewErrorDiagnostic("The secret of webhook "+string(configured)+" was rotated elsewhere since the plan",
 		"Sursa reports a later rotation than the plan saw. Going on could end the secret that the receivers hold, so nothing was changed. "+advice)
 }

@@ -30,6 +30,7 @@ type rotationModel struct {
 	OverlapHours   types.Float64 `tfsdk:"overlap_hours"`
 	AgeRecipients  types.Set     `tfsdk:"age_recipients"`
 	ExistingSecret types.String  `tfsdk:"existing_secret_wo"` // null everywhere but in the configuration
+	ExpectedSince  types.String  `tfsdk:"expected_secret_issued_at"`
 	outputs
 }
 
@@ -70,12 +71,13 @@ func (m rotationModel) config(existingSecret types.String) rotation.Config {
 		return collection.IsUnknown() || slices.ContainsFunc(elements, attr.Value.IsUnknown)
 	}
 	return rotation.Config{
-		WebhookID:         input(string(m.webhookID()), m.WebhookID.IsUnknown()),
-		Triggers:          input(m.triggers(), anyUnknown(m.Triggers, slices.Collect(maps.Values(m.Triggers.Elements())))),
-		Recipients:        input(recipientKeys(m.AgeRecipients), anyUnknown(m.AgeRecipients, m.AgeRecipients.Elements())),
-		Period:            input(argument.Duration.Value(m.RotateAfter), m.RotateAfter.IsUnknown()),
-		OverlapHours:      input(int64(m.OverlapHours.ValueFloat64()), m.OverlapHours.IsUnknown()),
-		HasExistingSecret: input(!existingSecret.IsNull(), existingSecret.IsUnknown()),
+		WebhookID:      input(string(m.webhookID()), m.WebhookID.IsUnknown()),
+		Triggers:       input(m.triggers(), anyUnknown(m.Triggers, slices.Collect(maps.Values(m.Triggers.Elements())))),
+		Recipients:     input(recipientKeys(m.AgeRecipients), anyUnknown(m.AgeRecipients, m.AgeRecipients.Elements())),
+		Period:         input(argument.Duration.Value(m.RotateAfter), m.RotateAfter.IsUnknown()),
+		OverlapHours:   input(int64(m.OverlapHours.ValueFloat64()), m.OverlapHours.IsUnknown()),
+		ExistingSecret: input(secretFingerprint(existingSecret), existingSecret.IsUnknown()),
+		ExpectedSince:  argument.Time.Value(m.ExpectedSince),
 	}
 }
 
@@ -106,14 +108,14 @@ func saveNotes(ctx context.Context, notes private.State, state rotation.State, d
 	failedAttempt.Set(ctx, notes, state.Failed, diags)
 }
 
-// claim completes the claim from private state with what the attributes hold.
-func (m rotationModel) claim(ctx context.Context, notes private.State, diags *diag.Diagnostics) inventory.SavedWebhook {
-	claim := private.SavedWebhook.Get(ctx, notes, diags)
-	claim.ID = m.webhookID()
-	if claim.WrittenAt.IsZero() {
-		claim.WrittenAt = argument.Time.Value(m.RotatedAt)
+// savedWebhook completes what private state knows of the webhook with what the attributes hold.
+func (m rotationModel) savedWebhook(ctx context.Context, notes private.State, diags *diag.Diagnostics) inventory.SavedWebhook {
+	webhook := private.SavedWebhook.Get(ctx, notes, diags)
+	webhook.ID = m.webhookID()
+	if webhook.WrittenAt.IsZero() {
+		webhook.WrittenAt = argument.Time.Value(m.RotatedAt)
 	}
-	return claim
+	return webhook
 }
 
 // showing returns the outputs for a state. The secrets stay, unless the previous one has ended.

@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/sursa/terraform-provider-sursa/internal/inventory"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/rotation"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
@@ -29,13 +29,15 @@ func (r *rotationResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	diags.Append(req.Plan.Get(ctx, &plan)...)
 	existingSecret := existingSecretIn(ctx, req.Config, diags)
 	config := plan.config(existingSecret)
-	if diags.HasError() {
-		return
-	}
 
 	var report rotation.Report
-	if config.WebhookID.Unknown || !state.Describes(config) {
-		report = r.reportForFirstRotation(ctx, config)
+	plan.ExpectedSince = saved.ExpectedSince
+	if !state.Describes(config) || config.WebhookID.Unknown {
+		// An apply plans again, and Terraform stops it if a known value differs. Nothing else reaches a create from its saved plan.
+		report, plan.ExpectedSince = r.readForFirstRotation(ctx, config, diags)
+	}
+	if diags.HasError() {
+		return
 	}
 	if !state.Describes(config) {
 		r.noteDroppedSecret(state, diags)
@@ -45,8 +47,8 @@ func (r *rotationResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		diags.Append(refusal(decision.Reason, state, plan.webhookID()))
 		return
 	}
-	if decision.Step == rotation.Adopt && r.isKnownOutdated(existingSecret) {
-		diags.Append(outdatedExistingSecret(state))
+	if decision.Step == rotation.Adopt && r.isKnownSuperseded(existingSecret) {
+		diags.Append(supersededExistingSecret(state))
 		return
 	}
 	diags.Append(warnings(decision, config, state, report)...)
@@ -54,6 +56,7 @@ func (r *rotationResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	diags.Append(resp.Plan.Set(ctx, plan)...)
 }
 
+// noteDroppedSecret warns if the webhook turns out to stay, whichever of the two resources Terraform plans first.
 func (r *rotationResource) noteDroppedSecret(state rotation.State, diags *diag.Diagnostics) {
 	holdsCurrentSecret := state.Status == rotation.Current || state.Status == rotation.Due
 	if id := sursa.ID(state.WebhookID); holdsCurrentSecret && r.Provider.Plan.NoteSecretDropped(id) {
@@ -61,35 +64,24 @@ func (r *rotationResource) noteDroppedSecret(state rotation.State, diags *diag.D
 	}
 }
 
-// reportForFirstRotation leaves trouble with the API to apply, since a warning is not worth failing a plan for.
-func (r *rotationResource) reportForFirstRotation(ctx context.Context, config rotation.Config) rotation.Report {
-	if config.WebhookID.Unknown {
-		return rotation.Report{IsNew: r.Provider.Plan.CreatesWebhook()}
+// readForFirstRotation returns Sursa's report, and the planned expected_secret_issued_at.
+func (r *rotationResource) readForFirstRotation(ctx context.Context, config rotation.Config, diags *diag.Diagnostics) (rotation.Report, types.String) {
+	live, found := lookUpInPlan(ctx, r.Provider, sursa.ID(config.WebhookID.Value), diags)
+	switch found {
+	case notKnownYet:
+		return rotation.Report{}, types.StringUnknown()
+	case createdInThisRun:
+		return rotation.Report{IsNew: true}, types.StringNull()
 	}
-	inv, id := r.Provider.OptionalInventory(), sursa.ID(config.WebhookID.Value)
-	if inv == nil {
-		return rotation.Report{}
-	}
-	// Apply plans again, and by then a new webhook has its id.
-	if _, isNew := inv.Created(id); isNew {
-		return rotation.Report{IsNew: true}
-	}
-	live, err := inv.Cached(ctx, inventory.JustWritten(id), inventory.AnyVersion)
-	if err != nil {
-		return rotation.Report{}
-	}
-	return newReport(live, time.Time{})
+	return newReport(live, time.Time{}), attribute.Time(live.SecretSince())
 }
 
+// plannedOutputs leaves unknown only what the apply may change, so that no consumer of the secret is touched for nothing.
 func plannedOutputs(decision rotation.Decision, config rotation.Config, state rotation.State, saved outputs, recipients types.Set) outputs {
 	if decision.MayChangeSecret() {
 		awaited := awaitedOutputs(recipients)
-		// These differ so that Terraform stops an apply whose unknown webhook_id, taken for a new webhook's, is a live one's.
-		if decision.Step == rotation.Rotate && decision.Reason == rotation.NewWebhook {
+		if !state.Describes(config) {
 			awaited.PreviousSecret = types.StringNull()
-		}
-		if decision.Reason == rotation.FirstRotation && state.WebhookID == "" {
-			awaited.PreviousSecret = types.StringUnknown()
 		}
 		return awaited
 	}

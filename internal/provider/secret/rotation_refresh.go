@@ -36,15 +36,15 @@ func (r *rotationResource) Read(ctx context.Context, req resource.ReadRequest, r
 }
 
 func refresh(ctx context.Context, inv *inventory.Inventory, saved rotationModel, notes private.State, diags *diag.Diagnostics) (outputs, error) {
-	state, claim := saved.state(ctx, notes, diags), saved.claim(ctx, notes, diags)
+	state, webhook := saved.state(ctx, notes, diags), saved.savedWebhook(ctx, notes, diags)
 	hasCaughtUp := func(live sursa.Webhook) bool { return newReport(live, inv.API.Now()).Shows(state) }
-	live, err := inv.Cached(ctx, claim, hasCaughtUp)
+	live, err := inv.Cached(ctx, webhook, hasCaughtUp)
 	if err != nil {
 		return outputs{}, err
 	}
-	if owner := inv.OwnerAfterRead(ctx, claim.Owner); owner != claim.Owner || claim.CreatedAt.IsZero() {
-		claim.Owner, claim.CreatedAt = owner, live.CreatedAt
-		private.SavedWebhook.Set(ctx, notes, claim, diags)
+	if owner := inv.OwnerAfterRead(ctx, webhook.Owner); owner != webhook.Owner || webhook.CreatedAt.IsZero() {
+		webhook.Owner, webhook.CreatedAt = owner, live.CreatedAt
+		private.SavedWebhook.Set(ctx, notes, webhook, diags)
 	}
 	state = rotation.Observe(state, newReport(live, inv.API.Now()))
 	rotationNotes.Set(ctx, notes, state.Notes, diags)

@@ -1,11 +1,11 @@
 package secret
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"time"
 
 	"github.com/google/uuid"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -17,127 +17,96 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
-// rotate tries each key in turn, until one gives the secret that signs.
+// rotate carries out a [rotation.Run]: it sends each request, and does what the run says of the result.
 func (a *rotationApply) rotate(ctx context.Context, seal sealer) {
-	before := a.live
-	if a.state.Describes(a.config) && !before.RotatedAfter(a.state.LatestKnown()) {
-		before.RotatedAt.Value = a.state.LatestKnown() // the read may lag behind it
-	}
-	if !a.report.IsNew {
-		if err := a.inv.API.Sleep(ctx, rotation.Pause(before.SecretSince(), a.inv.API.Earliest())); err != nil {
-			a.diags.Append(rotationFailure(before.ID, err))
+	graceful, release := transport.WithGrace(ctx) // for the read that dates a secret which has arrived
+	defer release()
+	run := rotation.Begin(a.config, a.state, a.report, a.saved.storedSecret(), uuid.NewString())
+	_ = a.inv.API.Sleep(ctx, run.Pause(a.inv.API.Earliest())) // after an interrupt, the request fails unsent
+	for {
+		secret, result, err := a.send(ctx, run.Request)
+		action, next := run.Next(result)
+		if action == rotation.Read {
+			read, readErr := a.readNewRotation(graceful, run)
+			result.WasRead, result.Read, err = true, read, cmp.Or(err, readErr)
+			action, next = run.Next(result)
+		}
+		run, a.state = next, next.State
+		switch action {
+		case rotation.Save:
+			a.finishRotation(ctx, secret, seal)
 			return
-		}
-	}
-
-	randomKey, planned := uuid.NewString(), a.state
-	hasFailed := false
-	for _, key := range rotation.Keys(a.config, planned, a.saved.storedSecret(), randomKey) {
-		request := inventory.RotationRequest{Before: before, OverlapHours: a.config.OverlapHours.Value, Key: key}
-		got, err := a.inv.RotateAndDate(ctx, request)
-		if err == nil {
-			next, isCurrent := planned.Accept(a.config, a.report, rotation.Issued{
-				Key: key, KeyIsNew: key == randomKey,
-				RotatedAt: got.RotatedAt, OverlapEnd: got.PreviousExpiresAt, Undated: got.Undated, SupersededAt: got.SupersededAt,
-			})
-			if isCurrent {
-				a.finishRotation(ctx, got.Secret, seal, next)
-				return
-			}
-			if got.ReadErr == nil {
-				continue
-			}
-			// The secret may be new after all. Another rotation would end the one before it.
-			err = &transport.OutcomeUnknownError{Cause: got.ReadErr, EffectBy: got.RotatedAt}
-		}
-
-		gaveUpAt, isLast := a.inv.API.Latest(), key == randomKey || !a.keyOnlyReplaysError(planned, key, err)
-		effect := unknownEffect
-		if hasFailed || !isLast {
-			effect = a.effectOf(ctx, planned, before, err)
-		}
-		// An outage fails every key. The first stays on record then, since it may hold the secret,
-		// unless nothing could tell later that its secret is outdated.
-		keepsFirst := hasFailed && effect != rotated && a.report.HasTimes && planned.FirstKeyMaySaveOverlap(a.config, a.report)
-		if !keepsFirst {
-			a.state = planned.Fail(a.config, key, effectBy(err), gaveUpAt)
-		}
-		hasFailed = true
-		if isLast || effect != harmless {
-			a.diags.Append(rotationFailure(before.ID, err))
+		case rotation.Stop:
+			a.diags.Append(rotationFailure(a.plan.webhookID(), result, err))
 			return
 		}
 	}
 }
 
-func effectBy(err error) time.Time {
-	if doubt, isInDoubt := errors.AsType[*transport.OutcomeUnknownError](err); isInDoubt {
-		return doubt.EffectBy
+func (a *rotationApply) send(ctx context.Context, request rotation.Request) (string, rotation.Result, error) {
+	sentAt := a.inv.API.Earliest()
+	got, err := a.inv.Rotate(ctx, a.plan.webhookID(), request.OverlapHours, request.Key)
+	if unknown, mayHaveWorked := errors.AsType[*transport.OutcomeUnknownError](err); mayHaveWorked {
+		got.EffectBy = unknown.EffectBy
 	}
-	return time.Time{}
+	return got.Secret, rotation.Result{
+		Failure: failureOf(err), SentAt: sentAt, EffectBy: got.EffectBy, EndedAt: a.inv.API.Latest(),
+		RotatedAt: got.RotatedAt.Value, OverlapEnd: got.PreviousExpiresAt.Value, TellsOverlap: got.PreviousExpiresAt.Present,
+	}, err
 }
 
-// keyOnlyReplaysError tells whether a key will only ever replay its error. Sursa may store any error, but one that
-// could be an outage counts only the second time, and not while another key would cut an overlap short.
-func (a *rotationApply) keyOnlyReplaysError(planned rotation.State, key string, err error) bool {
-	if sursa.IsFinalResponse(err) {
-		return true
-	}
+func failureOf(err error) rotation.Failure {
 	reply, _ := errors.AsType[*sursa.APIError](err)
-	mayBeStored := sursa.IsFromAPI(err) && (reply.Status >= 500 || reply.Status == http.StatusConflict)
-	return mayBeStored && key == planned.Failed.Key && !planned.FirstKeyMaySaveOverlap(a.config, a.report)
-}
-
-// effect is what a failed request did. Only after a harmless one may another key be tried.
-type effect int
-
-const (
-	unknownEffect effect = iota
-	harmless
-	rotated
-)
-
-func (a *rotationApply) effectOf(ctx context.Context, planned rotation.State, before sursa.Webhook, err error) effect {
-	if effectBy(err).IsZero() {
-		return harmless
-	}
-	if !a.report.HasTimes {
-		if planned.Status == rotation.Superseded {
-			return harmless // the plan has said that it may rotate again
-		}
-		return unknownEffect
-	}
-	times, readErr := a.inv.ReadNewRotation(ctx, before)
+	_, lacksSecret := errors.AsType[*sursa.ShapeError](err)
 	switch {
-	case readErr != nil:
-		return unknownEffect
-	case times.RotatedAt.Set:
-		return rotated
+	case err == nil:
+		return rotation.NoFailure
+	case lacksSecret || sursa.IsFromAPI(err) && reply.Status == http.StatusInternalServerError:
+		return rotation.Broken
+	case !sursa.IsFromAPI(err):
+		return rotation.Unanswered
+	case reply.Status == http.StatusBadRequest || reply.Status == http.StatusUnprocessableEntity:
+		return rotation.Rejected
+	case reply.Status > http.StatusInternalServerError || reply.Status == http.StatusConflict:
+		return rotation.Unavailable
 	}
-	return harmless
+	return rotation.Unanswered
 }
 
-func (a *rotationApply) finishRotation(ctx context.Context, secret string, seal sealer, next rotation.State) {
-	// A collected secret has the overlap that its own apply asked for.
-	if a.config.OverlapHours.Value == 0 && !next.OverlapEnd.IsZero() && next.Status != rotation.Superseded {
-		if err := a.inv.Revoke(ctx, a.live.ID); err != nil {
-			a.diags.Append(revocationFailure(a.live.ID, err)) // the next apply collects the secret again
-			return
+// readNewRotation gives up soon, since a secret may be waiting to be saved.
+func (a *rotationApply) readNewRotation(ctx context.Context, run rotation.Run) (*rotation.Report, error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*sursa.ReadLag)
+	defer cancel()
+	report := func(live sursa.Webhook) *rotation.Report { return new(newReport(live, a.inv.API.Now())) }
+	live, err := a.inv.Fresh(ctx, inventory.JustWritten(a.plan.webhookID()), func(live sursa.Webhook) bool { return run.IsNewRotation(report(live)) })
+	if err != nil {
+		return nil, err
+	}
+	return report(live), nil
+}
+
+// finishRotation adds only warnings. An error would keep the secret from its consumers, or taint the resource.
+func (a *rotationApply) finishRotation(ctx context.Context, secret string, seal sealer) {
+	id := a.plan.webhookID()
+	if a.state.Notes.RevocationPending {
+		if err := a.inv.Revoke(ctx, id); err != nil {
+			a.diags.AddWarning("The previous secret of webhook "+string(id)+" still signs",
+				"The new secret is saved, but the previous one could not be revoked. Apply again to revoke it.\n\n"+diagnostic.Sentence(err.Error()))
+		} else {
+			a.state = a.state.Revoked()
 		}
-		next.OverlapEnd, next.HasPrevious = time.Time{}, false
 	}
-	a.state = next
-	a.claim.WrittenAt = a.inv.API.Latest()
-	a.plan.outputs = a.saved.holding(secret, seal, next)
-	if next.Status == rotation.Superseded {
+	a.webhook.WrittenAt = a.inv.API.Latest()
+	a.plan.outputs = a.saved.holding(secret, seal, a.state)
+	if a.state.Status == rotation.Superseded {
 		a.diags.AddWarning("A new secret may be superseded already", fmt.Sprintf(
-			"Sursa reports a rotation of webhook %s just after this one. Plan and apply again before the overlap ends.", a.live.ID))
+			"Sursa reports a rotation of webhook %s just after this one. Plan and apply again before the overlap ends.", id))
 	}
 }
 
-func rotationFailure(id sursa.ID, err error) diag.Diagnostic {
+func rotationFailure(id sursa.ID, result rotation.Result, err error) diag.Diagnostic {
 	failure := diagnostic.LookupFailure("Could not rotate the secret of webhook "+string(id), err, "webhook_id")
-	if effectBy(err).IsZero() {
+	if result.EffectBy.IsZero() {
 		return failure
 	}
 	return diag.NewErrorDiagnostic(failure.Summary(), failure.Detail()+

@@ -42,7 +42,7 @@ func (*rotationResource) Schema(_ context.Context, _ resource.SchemaRequest, res
 		},
 		"rotate_after": schema.StringAttribute{
 			MarkdownDescription: "How old the secret may get, such as `90d` or `720h`. The first apply after that rotates. " +
-				"It is due a twentieth of the period early, an hour at most, so that an apply on the same cadence skips no turn.",
+				"It becomes due up to an hour early, so that a weekly job never misses a weekly rotation by minutes.",
 			Optional:   true,
 			Validators: argument.Duration.Validators(),
 		},
@@ -63,7 +63,7 @@ func (*rotationResource) Schema(_ context.Context, _ resource.SchemaRequest, res
 		},
 		"existing_secret_wo": schema.StringAttribute{
 			MarkdownDescription: "The secret that receivers already hold. The first apply after an import stores it instead of rotating. " +
-				"At all other times it is ignored. No call can check it, so it is taken on trust.",
+				"No call can check it, so it is taken on trust. Until the next rotation, another value replaces it; after that it is ignored.",
 			Optional:   true,
 			Sensitive:  true,
 			WriteOnly:  true,
@@ -86,6 +86,8 @@ func (*rotationResource) Schema(_ context.Context, _ resource.SchemaRequest, res
 				"It fits a signed 32-bit integer, unless version 0.1.0 created the resource.",
 			Computed: true,
 		},
+		"expected_secret_issued_at": output("When the secret was issued that this resource first replaced, as the plan saw it. " +
+			"If someone rotates before a saved plan is applied, this differs, and the apply stops: plan again. Null for a new or imported webhook."),
 		"rotated_at":                 output("When the secret was issued, in RFC 3339."),
 		"next_rotation_at":           output("When `rotate_after` has passed. Null without `rotate_after`."),
 		"previous_secret_expires_at": output("When the overlap ends. Null if none is open."),

@@ -241,8 +241,8 @@ func TestLifecycleOnEveryKindOfServer(t *testing.T) {
 	for _, variations := range []string{
 		"no-rotation-fields,no-list",
 		"no-rotation-fields,no-list,string-ids",
-		"string-ids,whole-second-replies,rotated-at-registration,empty-pages",
-		"secret-only-rotation,lagging-reads,whole-second-reads",
+		"string-ids,whole-second-replies,rotated-at-registration,empty-pages,rounded-up-times,late-first-write",
+		"secret-only-rotation,lagging-reads,whole-second-reads,upper-case-statuses",
 	} {
 		t.Run(variations, func(t *testing.T) {
 			w := acc.NewWorld(t, acc.Playing(variations))

@@ -25,7 +25,9 @@ func (r *webhookResource) ImportState(ctx context.Context, req resource.ImportSt
 	state := newImportedModel(webhook)
 	diags.Append(resp.State.Set(ctx, state)...)
 	diags.Append(resp.Identity.Set(ctx, identityModel{state.ID})...)
-	diags.AddWarning("An imported webhook has no secret in state",
-		"Webhook "+state.name()+" keeps signing with the secret that it has, but its secret attribute is null. "+howToGetASecret+
-			" A rotation that is imported too, and given existing_secret_wo, keeps the secret that you hold.")
+	r.Provider.Plan.ImportWarning.Do(func() {
+		diags.AddWarning("An imported webhook has no secret in state",
+			"Each imported webhook keeps signing with the secret that it has, but its secret attribute is null. "+howToGetASecret+
+				" A rotation that is imported too, and given existing_secret_wo, keeps the secret that you hold.")
+	})
 }

@@ -16,7 +16,7 @@ const howToReplay = "The feed keeps events for 30 days. To send them, put the re
 
 // countLosses returns the warning to give once a webhook is deleted, and its log with it.
 func countLosses(ctx context.Context, inv *inventory.Inventory, state resourceModel) diag.Diagnostics {
-	webhook := sursa.Webhook{ID: state.id(), Settings: state.settings(), Status: sursa.Status(state.Status.ValueString())}
+	webhook := state.webhook()
 	health, err := recovery.CheckQueue(ctx, inv.API, webhook)
 	if sursa.IsNotFound(err) {
 		return nil
@@ -51,4 +51,11 @@ func warnOfPlannedLosses(state resourceModel, diags *diag.Diagnostics) {
 			"Webhook %s is %s, and its queue goes with it. To deliver those events first, see `%s status %s`. "+
 				"Otherwise the apply counts them, and shows how to replay them from the feed.", state.name(), status, recovery.Program, state.id()))
 	}
+}
+
+// deletedElsewhere cannot say since when, because a webhook's log goes with it.
+func deletedElsewhere(state resourceModel) diag.Diagnostic {
+	return diag.NewWarningDiagnostic("Events have been missed since a webhook was deleted", fmt.Sprintf(
+		"Webhook %s was deleted outside Terraform. Events since then did not reach its receiver, and a new webhook will not get them. %s%s",
+		state.name(), howToReplay, recovery.Health{Webhook: state.webhook()}.ReplayCommand()))
 }

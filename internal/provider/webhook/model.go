@@ -80,6 +80,11 @@ func (m reportedModel) settings() sursa.Settings {
 	}
 }
 
+// webhook is what state holds, in Sursa's terms.
+func (m reportedModel) webhook() sursa.Webhook {
+	return sursa.Webhook{ID: m.id(), Settings: m.settings(), Status: sursa.Status(m.Status.ValueString()), CreatedAt: argument.Time.Value(m.CreatedAt)}
+}
+
 // set takes over some of the settings.
 func (m *reportedModel) set(settings sursa.Settings, fields ...sursa.Field) {
 	for _, field := range fields {
@@ -108,14 +113,14 @@ func (m *reportedModel) keepSpelling(prior reportedModel) {
 	}
 }
 
-// claim completes the claim from private state with what the attributes hold.
-func (m reportedModel) claim(recorded inventory.SavedWebhook) inventory.SavedWebhook {
+// savedWebhook completes what private state knows of the webhook with what the attributes hold.
+func (m reportedModel) savedWebhook(recorded inventory.SavedWebhook) inventory.SavedWebhook {
 	recorded.ID = m.id()
 	recorded.CreatedAt = argument.Time.Value(m.CreatedAt)
 	return recorded
 }
 
-// recordOwner saves the part of a claim that the attributes lack.
-func recordOwner(ctx context.Context, state private.State, claim inventory.SavedWebhook, diags *diag.Diagnostics) {
-	private.SavedWebhook.Set(ctx, state, inventory.SavedWebhook{Owner: claim.Owner, WrittenAt: claim.WrittenAt}, diags)
+// recordOwner saves what the attributes lack.
+func recordOwner(ctx context.Context, state private.State, saved inventory.SavedWebhook, diags *diag.Diagnostics) {
+	private.SavedWebhook.Set(ctx, state, inventory.SavedWebhook{Owner: saved.Owner, WrittenAt: saved.WrittenAt}, diags)
 }

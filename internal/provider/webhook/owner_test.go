@@ -179,3 +179,16 @@ func TestAnUpdateChecksCreatedAtEvenForTheOwner(t *testing.T) {
 	})
 	assert.Zero(t, w.Requests()[sandbox.UpdateWebhook])
 }
+
+func TestTheFeedsFirstEventIsNoDriftAndItsTroubleStopsNoPlan(t *testing.T) {
+	p := acc.NewProject(t)
+	p.Config(acc.RotationWith("")).Do("apply", "-auto-approve")
+	p.Do("plan", "-refresh-only", "-detailed-exitcode")
+	p.Publish(sandbox.Event{Type: "question.asked"})
+	p.Requests()
+	p.Do("plan", "-refresh-only", "-detailed-exitcode")
+	assert.Equal(t, map[sandbox.Route]int{sandbox.AnyRoute: 1, sandbox.ReadWebhook: 1}, p.Requests())
+
+	p.Inject(sandbox.ListEvents, sandbox.Always, sandbox.Status(429, "3600"))
+	assert.Contains(t, p.Apply("-replace="+acc.Webhook), "1 added")
+}

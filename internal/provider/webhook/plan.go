@@ -3,6 +3,7 @@ package webhook
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -34,14 +35,14 @@ func (r *webhookResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 		plan.Status = plannedStatus(state.Status, plan.ResumeWhenPaused)
 		r.warnOfMove(ctx, plan, state, diags)
 		r.noteStaying(state.id(), diags)
-	} else {
-		r.Provider.Plan.NoteNewWebhook()
+	}
+	for _, eventType := range plan.settings().Events {
+		if !slices.Contains(state.settings().Events, eventType) {
+			diagnostic.WarnOfMisspelling("events", eventType, diags)
+		}
 	}
 	plan.Secret = plannedSecret(plan.Secret, plan.StoreSecret)
-	if plan.Secret.IsNull() && !state.Secret.IsNull() && !isSecretOutdated.Get(ctx, req.Private, diags) {
-		diags.AddWarning("This plan removes a webhook's secret from state",
-			"store_secret is false, so the secret of webhook "+state.name()+" is dropped. "+howToGetASecret)
-	}
+	r.warnOfSecret(ctx, plan, state, req.Private, diags)
 	diags.Append(resp.Plan.Set(ctx, plan)...)
 }
 
@@ -64,16 +65,6 @@ func plannedStatus(status types.String, resumeWhenPaused types.Bool) types.Strin
 	return status
 }
 
-func plannedSecret(secret types.String, storeSecret types.Bool) types.String {
-	if secret.IsNull() || storeSecret.ValueBool() {
-		return secret
-	}
-	if storeSecret.IsUnknown() {
-		return types.StringUnknown()
-	}
-	return types.StringNull()
-}
-
 // warnOfMove is for the URLs that shift when an entry leaves the middle of a list under count.
 func (r *webhookResource) warnOfMove(ctx context.Context, plan, state resourceModel, diags *diag.Diagnostics) {
 	from, to := state.settings(), plan.settings()
@@ -81,7 +72,7 @@ func (r *webhookResource) warnOfMove(ctx context.Context, plan, state resourceMo
 		return
 	}
 	if newHost := sursa.Host(sursa.CanonicalURL(to.URL)); newHost != sursa.Host(sursa.CanonicalURL(from.URL)) {
-		diags.AddWarning("This plan sends a webhook's secret and queue to another host", fmt.Sprintf(
+		diags.AddWarning("This webhook will deliver to another host", fmt.Sprintf(
 			"Webhook %s moves to %s. It keeps its secret, which the receiver there must hold, and its queued deliveries go there too.\n\n"+
 				"If an entry has left a list under count, so that the others moved up, use for_each instead, with moved blocks.", state.name(), newHost))
 	}

@@ -28,6 +28,7 @@ func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, re
 	err := r.refresh(ctx, inv, &state, resp.Private, diags)
 	switch {
 	case errors.Is(err, inventory.ErrDeleted):
+		diags.Append(deletedElsewhere(state))
 		resp.State.RemoveResource(ctx)
 	case err != nil:
 		diags.Append(diagnostic.Failure("Could not read webhook "+state.name(), err))
@@ -38,19 +39,19 @@ func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, re
 
 // refresh takes over what has changed at Sursa, and leaves every other value in the user's spelling.
 func (r *webhookResource) refresh(ctx context.Context, inv *inventory.Inventory, state *resourceModel, notes private.State, diags *diag.Diagnostics) error {
-	claim := state.claim(private.SavedWebhook.Get(ctx, notes, diags))
+	saved := state.savedWebhook(private.SavedWebhook.Get(ctx, notes, diags))
 	spelt := serverSpelling.Get(ctx, notes, diags)
 	expected := spelt.of(state.settings())
 	isAsSaved := func(live sursa.Webhook) bool {
 		return len(live.Differences(expected)) == 0 && string(live.Status) == state.Status.ValueString()
 	}
-	live, err := inv.Cached(ctx, claim, isAsSaved)
+	live, err := inv.Cached(ctx, saved, isAsSaved)
 	if err != nil {
 		return err
 	}
-	if owner := inv.OwnerAfterRead(ctx, claim.Owner); owner != claim.Owner {
-		claim.Owner = owner
-		recordOwner(ctx, notes, claim, diags)
+	if owner := inv.OwnerAfterRead(ctx, saved.Owner); owner != saved.Owner {
+		saved.Owner = owner
+		recordOwner(ctx, notes, saved, diags)
 	}
 	if drifted := live.Differences(expected); len(drifted) > 0 {
 		state.set(live.Settings, drifted...)
@@ -61,10 +62,7 @@ func (r *webhookResource) refresh(ctx context.Context, inv *inventory.Inventory,
 		state.CreatedAt = attribute.Time(live.CreatedAt)
 	}
 	warnOfStatus(*state, diags)
-	if hasOutdatedSecret(ctx, *state, live, notes, diags) {
-		r.Provider.Plan.NoteOutdated(state.Secret.ValueString())
-		warnOnceOfOutdatedSecret(ctx, inv, *state, live, notes, diags)
-	}
+	r.noteIfSuperseded(ctx, *state, live, notes, diags)
 	return nil
 }
 

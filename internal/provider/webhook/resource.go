@@ -53,7 +53,7 @@ func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest
 	}
 	diags.Append(resp.State.Set(ctx, plan)...)
 	diags.Append(resp.Identity.Set(ctx, identityModel{plan.ID})...)
-	secretIssuedAt.Set(ctx, resp.Private, made.RotatedAt.Value, diags)
+	secretIssuedAt.Set(ctx, resp.Private, made.RotatedForSecretAt, diags)
 	recordOwner(ctx, resp.Private, inventory.SavedWebhook{Owner: owner, WrittenAt: inv.API.Latest()}, diags)
 
 	echo := sursa.CompareEcho(sursa.Settings{}, plan.settings(), made.Settings, plan.settings().Differences(made.Settings))
@@ -78,14 +78,14 @@ func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest
 	diags.Append(req.Plan.Get(ctx, &plan)...)
 	diags.Append(req.State.Get(ctx, &state)...)
 	diags.Append(resp.Identity.Set(ctx, identityModel{state.ID})...)
-	claim := state.claim(private.SavedWebhook.Get(ctx, req.Private, diags))
+	saved := state.savedWebhook(private.SavedWebhook.Get(ctx, req.Private, diags))
 	spelt := serverSpelling.Get(ctx, req.Private, diags)
 	inv := r.Provider.Inventory(diags)
 	if diags.HasError() {
 		return
 	}
 	summary := "Could not update webhook " + state.name()
-	if _, err := inv.Cached(ctx, claim, inventory.AnyVersion); err != nil { // so that the write reaches the right webhook
+	if _, err := inv.Cached(ctx, saved, inventory.AnyVersion); err != nil { // so that the write reaches the right webhook
 		diags.Append(diagnostic.Failure(summary, err))
 		return
 	}
@@ -109,8 +109,8 @@ func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest
 	if !plan.Status.Equal(state.Status) && !resume(ctx, inv, plan, diags) {
 		plan.Status = state.Status
 	}
-	claim.WrittenAt, claim.Owner = inv.API.Latest(), inv.OwnerForWrite(ctx, claim.Owner)
-	recordOwner(ctx, resp.Private, claim, diags)
+	saved.WrittenAt, saved.Owner = inv.API.Latest(), inv.OwnerForWrite(ctx, saved.Owner)
+	recordOwner(ctx, resp.Private, saved, diags)
 	diags.Append(resp.State.Set(ctx, plan)...)
 }
 
@@ -131,13 +131,13 @@ func (r *webhookResource) Delete(ctx context.Context, req resource.DeleteRequest
 	var state resourceModel
 	diags := &resp.Diagnostics
 	diags.Append(req.State.Get(ctx, &state)...)
-	claim := state.claim(private.SavedWebhook.Get(ctx, req.Private, diags))
+	saved := state.savedWebhook(private.SavedWebhook.Get(ctx, req.Private, diags))
 	inv := r.Provider.Inventory(diags)
 	if diags.HasError() {
 		return
 	}
 	summary := "Could not delete webhook " + state.name()
-	err := inv.ConfirmOwner(ctx, claim)
+	err := inv.ConfirmOwner(ctx, saved)
 	if errors.Is(err, inventory.ErrDeleted) {
 		return
 	}

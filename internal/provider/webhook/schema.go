@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -46,7 +47,7 @@ func (*webhookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			Validators:          []validator.String{urlValidator{}},
 		},
 		"events": schema.SetAttribute{
-			MarkdownDescription: "The event types to deliver, such as `card.published`. At least one. They go to Sursa as written, so check their spelling.",
+			MarkdownDescription: "The event types to deliver, such as `card.published`. At least one. They go to Sursa as written, and the plan warns of one that looks misspelt.",
 			ElementType:         types.StringType,
 			Required:            true,
 			Validators: []validator.Set{
@@ -54,7 +55,8 @@ func (*webhookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			},
 		},
 		"description": schema.StringAttribute{
-			MarkdownDescription: "A note for people.",
+			MarkdownDescription: "A note for people, of 256 KiB at most.",
+			Validators:          []validator.String{stringvalidator.LengthAtMost(sursa.MaxDescriptionBytes)},
 			Optional:            true,
 			Computed:            true,
 			Default:             stringdefault.StaticString(""),
@@ -67,7 +69,7 @@ func (*webhookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			Validators:          argument.OneOf("full", "thin").Validators(),
 		},
 		"store_secret": optionalBool(true, "Whether `secret` is kept in state. Defaults to `true`. "+
-			"Set it to `false` when a `sursa_webhook_secret_rotation` with `age_recipients` supplies the secret."),
+			"Set it to `false` when a `sursa_webhook_secret_rotation` supplies the secret."),
 		"resume_when_paused": optionalBool(false, "Whether apply resumes the webhook when Sursa has paused it. "+
 			"Defaults to `false`, which only warns. A disabled webhook is never resumed."),
 		"allow_duplicate": optionalBool(false, "Whether to create the webhook although one with the same URL, events and payload exists, "+
@@ -78,7 +80,7 @@ func (*webhookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 		"created_at": schema.StringAttribute{MarkdownDescription: createdAtDescription, Computed: true},
 		"secret": schema.StringAttribute{
 			MarkdownDescription: "The signing secret from registration. Null after import. " +
-				"It keeps its value after a rotation, although it stops signing, so use the `secret` of a rotation resource if there is one.",
+				"After a rotation it keeps its value but stops signing, and every plan warns until `store_secret` is `false`.",
 			Computed:  true,
 			Sensitive: true,
 		},

@@ -1,7 +1,6 @@
 package webhook_test
 
 import (
-	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -45,43 +44,76 @@ func TestURLsThatShiftUnderCountAreWarnedOf(t *testing.T) {
 	}
 	p.Config(fleet(`["a", "b", "c"]`)).Apply()
 	output := p.Config(fleet(`["a", "c"]`)).Do("plan")
-	assert.Contains(t, output, "secret and queue to another host")
+	assert.Contains(t, output, "will deliver to another host")
 	assert.Contains(t, output, "(b.example.com) moves to c.example.com")
 	assert.Contains(t, output, "makes a webhook the duplicate of another")
 
 	assert.NotContains(t, p.Config(strings.Replace(fleet(`["a", "b", "c"]`), ".com/", ".com/v2", 1)).Do("plan"), "Warning", "a new path is neither")
 }
 
-func TestARotationElsewhereWarnsOnceAndChangesNothingForConsumers(t *testing.T) {
+func TestARotationElsewhereWarnsInEveryPlanAndChangesNothingForConsumers(t *testing.T) {
 	p := acc.NewProject(t)
 	p.Config(acc.WebhookWith("") + strings.Replace(acc.ToReceiver, acc.Rotation, acc.Webhook, 1)).Apply()
 	held := p.Receiver.Held()
-	p.Advance(time.Minute)
 	p.RotateByHand()
 	output := p.Apply()
-	assert.Contains(t, output, "The secret attribute of a webhook is outdated")
+	assert.Contains(t, output, "stores a secret that Sursa has replaced")
 	assert.Contains(t, output, "0 added, 0 changed, 0 destroyed")
 	assert.Equal(t, held, p.State().Text(acc.Webhook, "secret"))
-	assert.NotContains(t, p.PlanIsEmpty(), "Warning")
+	assert.Contains(t, p.PlanIsEmpty(), "store_secret = false")
+	assert.NotContains(t, p.Config(acc.WebhookWith("store_secret = false")).Apply(), "Warning")
 }
 
-func TestAFleetWithRotationsIsCreatedRotatedAndDestroyedWithoutAWarning(t *testing.T) {
+func TestAFleetWithRotationsIsRotatedAndDestroyedWithoutAWarning(t *testing.T) {
 	p := acc.NewProject(t)
-	// Each write takes long enough for the first webhook to be far older than its rotation.
-	slowly := func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		p.Clock.RealSpan(200 * time.Millisecond)
-		next.ServeHTTP(w, r)
-	}
-	p.Inject(sandbox.CreateWebhook, sandbox.Always, slowly)
 	fleet := func(trigger string) string {
-		return manyWebhooks(49) + `
+		return webhookAt("https://hooks.example.com/${count.index}", "count = 15\nstore_secret = false") + `
 resource "sursa_webhook_secret_rotation" "r" {
-  count      = 49
+  count      = 15
   webhook_id = sursa_webhook.w[count.index].id
   triggers   = { n = "` + trigger + `" }
 }`
 	}
-	assert.NotContains(t, p.Config(fleet("1")).Apply(), "Warning")
+	assert.Equal(t, 1, strings.Count(p.Config(fleet("1")).Apply(), "Warning"), "of the unknown ids, folded together")
 	assert.NotContains(t, p.Config(fleet("2")).Apply(), "Warning")
 	assert.NotContains(t, p.Destroy(), "Warning")
+}
+
+func TestThePlanThatMakesADeletedWebhookAgainSaysWhatWasMissed(t *testing.T) {
+	p := acc.NewProject(t)
+	p.Config(acc.WebhookWith("")).Do("apply", "-auto-approve")
+	p.DeleteByHand()
+	plan := p.Do("plan")
+	assert.Contains(t, plan, "Events since then did not reach its receiver")
+	assert.Regexp(t, `terraform-provider-sursa replay -since \S+ -events card.published -to URL`, plan)
+}
+
+func TestOnlyThePlanThatSetsAMisspeltTypeWarns(t *testing.T) {
+	p := acc.NewProject(t)
+	subscribing := func(events string) string { return strings.Replace(acc.WebhookWith(""), `"card.published"`, events, 1) }
+	assert.Contains(t, p.Config(subscribing(`"card.publised"`)).Do("apply", "-auto-approve"), `misspelling of "card.published"`)
+	assert.NotContains(t, p.Config(subscribing(`"card.publised", "card.unpublished"`)).Do("plan"), "Warning")
+}
+
+func TestAPatternThatSursaExpandsSettlesAndStillShowsDrift(t *testing.T) {
+	p := acc.NewProject(t, acc.Playing("expanded-patterns"))
+	assert.Contains(t, p.Config(strings.Replace(acc.WebhookWith(""), "card.published", "card.*", 1)).Apply(), "in its own spelling")
+	p.ByHand("PATCH", "/1001", `{"events":["card.published"]}`)
+	assert.Contains(t, p.Apply(), "1 changed")
+	assert.Len(t, p.Webhook().Events, 4)
+}
+
+func TestAStatusInUpperCaseIsResumed(t *testing.T) {
+	p := acc.NewProject(t, acc.Playing("upper-case-statuses"))
+	p.Config(acc.WebhookWith("resume_when_paused = true")).Do("apply", "-auto-approve")
+	p.Pause()
+	p.Apply()
+	assert.Equal(t, "active", p.Webhook().Status)
+}
+
+func TestWhatSursaCouldNotTakeOrGiveBack(t *testing.T) {
+	p := acc.NewProject(t)
+	assert.Contains(t, p.Config(acc.WebhookWith(`description = "`+strings.Repeat("<", 300_000)+`"`)).Fails("validate"), "must be at most 262144")
+	p.Inject(sandbox.CreateWebhook, 1, sandbox.EditRequest(func(body sandbox.Object) { body["url"] = []byte(`"https://unresolved"`) }))
+	assert.Contains(t, p.Config(acc.WebhookWith("")).ApplyFails(), "If this same apply made the host")
 }
