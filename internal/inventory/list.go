@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -20,6 +21,8 @@ var ErrNoList = errors.New("webhooks cannot be listed")
 type sharedList struct {
 	api   *sursa.Client
 	pager *sursa.Pager[sursa.Webhook] // used only by the goroutine that fetches a page
+
+	early atomic.Pointer[headStart] // until it is used or dropped
 
 	mu       sync.Mutex
 	known    map[sursa.ID]sursa.Webhook
@@ -111,6 +114,12 @@ func (l *sharedList) fetchPage(ctx context.Context) <-chan struct{} {
 // readPage concludes that there is no list only if its first page is refused twice while the
 // documented feed works in between, because that conclusion switches the duplicate check off.
 func (l *sharedList) readPage(ctx context.Context) ([]sursa.Webhook, error) {
+	if early := l.early.Swap(nil); early != nil {
+		if <-early.done; len(early.rows) > 0 {
+			l.pager = early.pager
+			return early.rows, nil
+		}
+	}
 	if l.pager.RowsRead() >= sursa.MaxRows {
 		return nil, sursa.ErrTooManyRows
 	}
@@ -166,6 +175,7 @@ func (l *sharedList) urlOf(id sursa.ID) string {
 // withURL returns the webhooks with a URL, in any equivalent spelling, from the shared list
 // and this run's own writes. With [ErrNoList] it still returns those that this run knows.
 func (l *sharedList) withURL(ctx context.Context, webhookURL string) ([]sursa.Webhook, error) {
+	l.early.Store(nil)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if err := l.awaitEnd(ctx); err != nil && !errors.Is(err, ErrNoList) {

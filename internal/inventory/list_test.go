@@ -199,3 +199,37 @@ func TestUpdateSendsOnlyWhatChanged(t *testing.T) {
 		assert.Equal(t, "https://hooks.example.com/0 x thin", strings.Join([]string{got.URL, got.Description, got.Payload}, " "))
 	})
 }
+
+func TestTheListGetsAHeadStartOnlyWhileTerraformIsBusy(t *testing.T) {
+	for name, c := range map[string]struct {
+		busy                  time.Duration
+		webhooks, pagesBefore int
+		requestsAfter         int
+	}{
+		"a small plan":                      {5 * time.Millisecond, 1, 0, 1},
+		"a large plan":                      {time.Second, 1000, 5, 10},
+		"one that starts between two pages": {350 * time.Millisecond, 1000, 2, 10 + 3},
+		"a long wait for other providers":   {time.Hour, 2500, 10, 10 + 3},
+	} {
+		t.Run(name, func(t *testing.T) {
+			with(t, c.webhooks, usual, func(t *testing.T, f *fixture) {
+				stop := f.inv.ListWhileIdle(t.Context())
+				<-time.After(c.busy)
+				stop()
+				assert.Equal(t, c.pagesBefore, f.total())
+				f.refresh(t, f.ids)
+				assert.Equal(t, c.requestsAfter, f.total())
+			})
+		})
+	}
+}
+
+func TestALookUpSeesWhatCameAfterTheHeadStart(t *testing.T) {
+	with(t, 1, usual, func(t *testing.T, f *fixture) {
+		defer f.inv.ListWhileIdle(t.Context())()
+		<-time.After(time.Minute)
+		f.Admin("POST", "/v1/webhooks", `{"url":"`+settings.URL+`","events":["card.published"]}`)
+		_, err := f.inv.Find(t.Context(), settings.URL)
+		assert.NoError(t, err)
+	})
+}

@@ -67,10 +67,10 @@ func (p *sursaProvider) Configure(ctx context.Context, req provider.ConfigureReq
 	var given config
 	resp.Diagnostics.Append(req.Config.Get(ctx, &given)...)
 	data := p.newData(given, req.TerraformVersion, &resp.Diagnostics)
-	resp.ResourceData = data
-	resp.DataSourceData = data
-	resp.ListResourceData = data
-	resp.ActionData = data
+	if inv := data.OptionalInventory(); inv != nil && p.ListsWhileIdle {
+		data.OnCall = inv.ListWhileIdle(ctx)
+	}
+	resp.ResourceData, resp.DataSourceData, resp.ListResourceData, resp.ActionData = data, data, data, data
 }
 
 func (p *sursaProvider) newData(given config, terraformVersion string, diags *diag.Diagnostics) *providerdata.Data {

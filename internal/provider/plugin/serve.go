@@ -30,6 +30,6 @@ func Debug(version string) error {
 
 func newServer(version string) func() tfprotov6.ProviderServer {
 	return func() tfprotov6.ProviderServer {
-		return NewServer(provider.Options{Version: version, Clock: transport.SystemClock{}})
+		return NewServer(provider.Options{Version: version, Clock: transport.SystemClock{}, ListsWhileIdle: true})
 	}
 }

@@ -16,6 +16,8 @@ import (
 type Data struct {
 	inv       *inventory.Inventory // nil without an API key, or while the configuration is unknown
 	isUnknown bool
+	// OnCall, if set, hears of every call that Terraform makes to a resource, a data source or an action.
+	OnCall func()
 
 	Plan PlanLedger
 }
@@ -57,10 +59,14 @@ func (d *Data) RefreshInventory(diags *diag.Diagnostics) *inventory.Inventory {
 
 // from takes the framework's provider data, which is nil until the provider is configured.
 func from(providerData any) *Data {
-	if data, isConfigured := providerData.(*Data); isConfigured {
-		return data
+	data, isConfigured := providerData.(*Data)
+	if !isConfigured {
+		return Unknown()
 	}
-	return Unknown()
+	if data.OnCall != nil {
+		data.OnCall()
+	}
+	return data
 }
 
 // ForResource is embedded by resources and list resources.
