@@ -38,6 +38,7 @@ func (s leasingServer) ImportResourceState(ctx context.Context, req *tfprotov6.I
 }
 
 func (s leasingServer) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	countResource()
 	return leased(ctx, req, s.Server.ReadResource)
 }
 

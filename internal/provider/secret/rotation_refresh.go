@@ -29,7 +29,7 @@ func (r *rotationResource) Read(ctx context.Context, req resource.ReadRequest, r
 		resp.State.RemoveResource(ctx)
 	case err != nil:
 		diags.Append(diagnostic.Failure("Could not read webhook "+string(saved.webhookID()), err))
-	default:
+	case refreshed != saved.outputs: // the response starts as the saved state, and converting is slow
 		saved.outputs = refreshed
 		diags.Append(resp.State.Set(ctx, saved)...)
 	}

@@ -3,6 +3,7 @@ package webhook
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -24,7 +25,11 @@ func (r *webhookResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 		warnOfPlannedLosses(state, diags)
 		return
 	}
-	diags.Append(req.Plan.Get(ctx, &plan)...)
+	// Converting takes most of a large plan's time, so it is done only for what differs.
+	if plan = state; !req.Plan.Raw.Equal(req.State.Raw) {
+		diags.Append(req.Plan.Get(ctx, &plan)...)
+	}
+	proposed := plan
 	if diags.HasError() {
 		return
 	}
@@ -43,7 +48,9 @@ func (r *webhookResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	}
 	plan.Secret = plannedSecret(plan.Secret, plan.StoreSecret)
 	r.warnOfSecret(ctx, plan, state, req.Private, diags)
-	diags.Append(resp.Plan.Set(ctx, plan)...)
+	if !reflect.DeepEqual(plan, proposed) {
+		diags.Append(resp.Plan.Set(ctx, plan)...)
+	}
 }
 
 func (r *webhookResource) noteStaying(id sursa.ID, diags *diag.Diagnostics) {

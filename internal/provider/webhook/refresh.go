@@ -3,6 +3,7 @@ package webhook
 import (
 	"context"
 	"errors"
+	"reflect"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -25,6 +26,7 @@ func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, re
 	if inv == nil || diags.HasError() {
 		return
 	}
+	saved := state
 	err := r.refresh(ctx, inv, &state, resp.Private, diags)
 	switch {
 	case errors.Is(err, inventory.ErrDeleted):
@@ -32,7 +34,7 @@ func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, re
 		resp.State.RemoveResource(ctx)
 	case err != nil:
 		diags.Append(diagnostic.Failure("Could not read webhook "+state.name(), err))
-	default:
+	case !reflect.DeepEqual(state, saved): // the response starts as the saved state, and converting is slow
 		diags.Append(resp.State.Set(ctx, state)...)
 	}
 }
