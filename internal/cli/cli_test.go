@@ -12,6 +12,7 @@ import (
 	acc "github.com/sursa/terraform-provider-sursa/internal/acctest"
 	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
@@ -89,7 +90,7 @@ func TestSandboxPrintsWorkingExportLines(t *testing.T) {
 	assert.Equal(t, "export SURSA_API_KEY=k1", server.await("SURSA_API_KEY"))
 	_, otherKey, _ := strings.Cut(server.await("second organisation"), "key: ")
 
-	client := sursa.New(sursa.Config{Endpoint: term.env["SURSA_ENDPOINT"], APIKey: "k1", Timeout: time.Minute, Clock: term.Clock})
+	client := sursa.New(sursa.Config{Endpoint: term.env["SURSA_ENDPOINT"], APIKey: "k1", Config: transport.Config{Timeout: time.Minute, Clock: term.Clock}})
 	made, err := client.CreateWebhook(t.Context(), sursa.Settings{URL: acc.HookURL, Events: []string{"a.b"}})
 	require.NoError(t, err)
 	term.Receiver.Hold(made.Secret)

@@ -17,6 +17,7 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
 )
 
@@ -49,7 +50,7 @@ func (a *App) inventory() (*inventory.Inventory, error) {
 	}
 	return inventory.New(sursa.Config{
 		Endpoint: endpoint, APIKey: apiKey, UserAgent: recovery.Program + "/" + a.Version,
-		MaxRetries: sursa.DefaultMaxRetries, Timeout: sursa.DefaultTimeout, Clock: a.Clock,
+		Config: transport.Config{MaxRetries: sursa.DefaultMaxRetries, Timeout: sursa.DefaultTimeout, Clock: a.Clock},
 	}), nil
 }
 

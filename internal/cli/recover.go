@@ -95,7 +95,7 @@ func (a *App) recover(ctx context.Context, command *cli.Command) error {
 
 func (a *App) webhooksToRecover(ctx context.Context, inv *inventory.Inventory, names []string, since duration.Moment) ([]sursa.Webhook, error) {
 	if len(names) > 0 {
-		return inv.FindAll(ctx, names)
+		return recovery.FindAll(ctx, inv, names)
 	}
 	all, err := a.check(ctx, inv, nil, since)
 	var webhooks []sursa.Webhook

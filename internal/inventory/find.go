@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -18,28 +16,6 @@ func (inv *Inventory) Find(ctx context.Context, idOrURL string) (sursa.Webhook, 
 		return inv.findByURL(ctx, idOrURL)
 	}
 	return inv.findByID(ctx, idOrURL)
-}
-
-// FindAll is [Inventory.Find] for several names. It keeps their order, and returns each webhook once.
-func (inv *Inventory) FindAll(ctx context.Context, names []string) ([]sursa.Webhook, error) {
-	found := make([]sursa.Webhook, len(names))
-	readers, ctx := errgroup.WithContext(ctx)
-	readers.SetLimit(singleReads)
-	for i, name := range names {
-		readers.Go(func() (err error) {
-			found[i], err = inv.Find(ctx, name)
-			return err
-		})
-	}
-	if err := readers.Wait(); err != nil {
-		return nil, err
-	}
-	seen := map[sursa.ID]bool{}
-	return slices.DeleteFunc(found, func(webhook sursa.Webhook) bool {
-		isRepeat := seen[webhook.ID]
-		seen[webhook.ID] = true
-		return isRepeat
-	}), nil
 }
 
 // findByID takes an id as a user typed it.

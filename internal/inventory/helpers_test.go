@@ -50,8 +50,8 @@ var (
 
 func (f *fixture) newRun(apiKey string) {
 	f.inv = inventory.New(sursa.Config{
-		Endpoint: "http://127.0.0.1:1", APIKey: apiKey, Transport: f.Server,
-		MaxRetries: sursa.DefaultMaxRetries, Timeout: sursa.DefaultTimeout, Clock: transport.SystemClock{},
+		Endpoint: "http://127.0.0.1:1", APIKey: apiKey,
+		Config: transport.Config{MaxRetries: sursa.DefaultMaxRetries, Timeout: sursa.DefaultTimeout, Clock: transport.SystemClock{}, Network: f.Server},
 	})
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 type config struct {
@@ -79,14 +80,12 @@ func (p *sursaProvider) newData(given config, terraformVersion string, diags *di
 		return providerdata.Unknown()
 	}
 	settings := sursa.Config{
-		Endpoint:   cmp.Or(endpointSetting.read(given.Endpoint, diags), sursa.DefaultEndpoint),
-		APIKey:     apiKeySetting.read(given.APIKey, diags),
-		UserAgent:  fmt.Sprintf("terraform-provider-sursa/%s Terraform/%s", p.Version, terraformVersion),
-		MaxRetries: sursa.DefaultMaxRetries,
-		Timeout:    cmp.Or(argument.Duration.Read("request_timeout", given.RequestTimeout, diags), sursa.DefaultTimeout),
-		Clock:      p.Clock,
-		Transport:  p.Transport,
+		Endpoint:  cmp.Or(endpointSetting.read(given.Endpoint, diags), sursa.DefaultEndpoint),
+		APIKey:    apiKeySetting.read(given.APIKey, diags),
+		UserAgent: fmt.Sprintf("terraform-provider-sursa/%s Terraform/%s", p.Version, terraformVersion),
+		Config:    transport.Config{MaxRetries: sursa.DefaultMaxRetries, Clock: p.Clock, Network: p.Transport},
 	}
+	settings.Timeout = cmp.Or(argument.Duration.Read("request_timeout", given.RequestTimeout, diags), sursa.DefaultTimeout)
 	if !given.MaxRetries.IsNull() && !given.MaxRetries.IsUnknown() {
 		settings.MaxRetries = int(given.MaxRetries.ValueFloat64())
 	}

@@ -19,7 +19,7 @@ const Parallelism = 48
 
 // Check reports on the webhooks with the given ids or URLs, in that order and each once.
 func Check(ctx context.Context, inv *inventory.Inventory, names []string, since duration.Moment) ([]Health, error) {
-	webhooks, err := inv.FindAll(ctx, names)
+	webhooks, err := FindAll(ctx, inv, names)
 	if err != nil {
 		return nil, err
 	}
@@ -87,4 +87,26 @@ func listInto(ctx context.Context, inv *inventory.Inventory, listed chan<- sursa
 		}
 	}
 	return nil
+}
+
+// FindAll is [inventory.Inventory.Find] for several names. It keeps their order, and returns each webhook once.
+func FindAll(ctx context.Context, inv *inventory.Inventory, names []string) ([]sursa.Webhook, error) {
+	found := make([]sursa.Webhook, len(names))
+	readers, ctx := errgroup.WithContext(ctx)
+	readers.SetLimit(Parallelism)
+	for i, name := range names {
+		readers.Go(func() (err error) {
+			found[i], err = inv.Find(ctx, name)
+			return err
+		})
+	}
+	if err := readers.Wait(); err != nil {
+		return nil, err
+	}
+	seen := map[sursa.ID]bool{}
+	return slices.DeleteFunc(found, func(webhook sursa.Webhook) bool {
+		isRepeat := seen[webhook.ID]
+		seen[webhook.ID] = true
+		return isRepeat
+	}), nil
 }

@@ -11,7 +11,6 @@ package sursa
 import (
 	"context"
 	"errors"
-	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
@@ -30,13 +29,10 @@ const (
 
 // Config is what [New] needs.
 type Config struct {
-	Endpoint   string // from [ParseEndpoint]
-	APIKey     string // from [ParseAPIKey]
-	UserAgent  string
-	MaxRetries int
-	Timeout    time.Duration // per attempt
-	Clock      transport.Clock
-	Transport  http.RoundTripper // the network if nil
+	Endpoint  string // from [ParseEndpoint]
+	APIKey    string // from [ParseAPIKey]
+	UserAgent string
+	transport.Config
 }
 
 // Client is safe for concurrent use. It remembers no webhook: package inventory does that.
@@ -49,7 +45,7 @@ type Client struct {
 
 // New returns a client. It sends nothing.
 func New(config Config) *Client {
-	carrier := transport.New(transport.Config{MaxRetries: config.MaxRetries, Timeout: config.Timeout, Clock: config.Clock, Network: config.Transport})
+	carrier := transport.New(config.Config)
 	return &Client{ServerClock: carrier.Clock, config: config, transport: carrier}
 }
 

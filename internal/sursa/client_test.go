@@ -56,7 +56,7 @@ func newFixture(t *testing.T, webhooks int) *fixture {
 	f := &fixture{Server: sandbox.New(sandbox.Options{}), clock: &fakeClock{}}
 	api := httptest.NewServer(f.Server)
 	t.Cleanup(func() { f.Close(); api.Config.Close(); api.Close() })
-	f.client = sursa.New(sursa.Config{Endpoint: api.URL, APIKey: f.APIKey(), MaxRetries: 3, Timeout: time.Minute, Clock: f.clock})
+	f.client = sursa.New(sursa.Config{Endpoint: api.URL, APIKey: f.APIKey(), Config: transport.Config{MaxRetries: 3, Timeout: time.Minute, Clock: f.clock}})
 	f.register(webhooks)
 	return f
 }

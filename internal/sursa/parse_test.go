@@ -60,7 +60,7 @@ func TestCheckWebhookURL(t *testing.T) {
 }
 
 func TestScrubLeavesOnlyTheHostOfAURL(t *testing.T) {
-	client := sursa.New(sursa.Config{APIKey: "the-key", Clock: transport.SystemClock{}})
+	client := sursa.New(sursa.Config{APIKey: "the-key", Config: transport.Config{Clock: transport.SystemClock{}}})
 	assert.Equal(t, "to https://[redacted]@a.example.com/[redacted] failed", client.Scrub(`to https://u:p@ss@a.example.com/x?f={"a":1}&token=t failed`))
 	assert.Equal(t, "a [2J b", client.Scrub("a\x1b[2J\r\nb\u202e"))
 }
@@ -87,7 +87,7 @@ func TestCanonicalURL(t *testing.T) {
 
 func TestAMistypedURLGivesNoTokenAway(t *testing.T) {
 	assert.NotContains(t, sursa.CheckWebhookURL("https://t0ken/x@a.example.com/").Error(), "t0ken")
-	client := sursa.New(sursa.Config{APIKey: "the-key", Clock: transport.SystemClock{}})
+	client := sursa.New(sursa.Config{APIKey: "the-key", Config: transport.Config{Clock: transport.SystemClock{}}})
 	assert.Equal(t, "no [redacted]", client.ScrubAbout("https://a.example.com/t0ken%3D%3D", "no /t0ken%3D%3D"))
 }
 

@@ -189,5 +189,5 @@ func (s *stage) expectStored(ctx context.Context, id string) error {
 }
 
 func (s *stage) newClient() *sursa.Client {
-	return sursa.New(sursa.Config{Endpoint: s.endpoint, APIKey: apiKey, Timeout: time.Minute, Clock: transport.SystemClock{}})
+	return sursa.New(sursa.Config{Endpoint: s.endpoint, APIKey: apiKey, Config: transport.Config{Timeout: time.Minute, Clock: transport.SystemClock{}}})
 }

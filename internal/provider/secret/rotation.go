@@ -5,6 +5,7 @@ package secret
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -13,7 +14,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/sursa/terraform-provider-sursa/internal/inventory"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/rotation"
@@ -91,15 +91,8 @@ func (r *rotationResource) Delete(ctx context.Context, req resource.DeleteReques
 
 func (r *rotationResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	diags := &resp.Diagnostics
-	wanted := argument.ImportID(ctx, req, "webhook_id", diags)
-	inv := r.Provider.Inventory(diags)
+	live := r.Provider.FindImported(ctx, req, "webhook_id", diags)
 	if diags.HasError() {
-		return
-	}
-	inv.StartIdentifying(ctx)
-	live, err := inv.Find(ctx, wanted)
-	if err != nil {
-		diags.Append(diagnostic.Failure("Could not import the rotation", err))
 		return
 	}
 	imported := rotationModel{
@@ -107,7 +100,7 @@ func (r *rotationResource) ImportState(ctx context.Context, req resource.ImportS
 		Triggers:      types.MapNull(types.StringType),
 		OverlapHours:  types.Float64Value(sursa.DefaultOverlapHours),
 		AgeRecipients: types.SetNull(types.StringType),
-		outputs:       outputs{}.showing(rotation.Import(newReport(live, inv.API.Now()))),
+		outputs:       outputs{}.showing(rotation.Import(newReport(live, time.Time{}))),
 	}
 	diags.Append(resp.State.Set(ctx, imported)...)
 	diags.Append(resp.Identity.Set(ctx, imported.identity())...)

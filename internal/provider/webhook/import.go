@@ -4,22 +4,12 @@ import (
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-
-	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 )
 
 func (r *webhookResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	diags := &resp.Diagnostics
-	wanted := argument.ImportID(ctx, req, "id", diags)
-	inv := r.Provider.Inventory(diags)
+	webhook := r.Provider.FindImported(ctx, req, "id", diags)
 	if diags.HasError() {
-		return
-	}
-	inv.StartIdentifying(ctx)
-	webhook, err := inv.Find(ctx, wanted)
-	if err != nil {
-		diags.Append(diagnostic.Failure("Could not import the webhook", err))
 		return
 	}
 	state := newImportedModel(webhook)

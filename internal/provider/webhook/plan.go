@@ -39,7 +39,9 @@ func (r *webhookResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 		plan.ID, plan.CreatedAt, plan.Secret = state.ID, state.CreatedAt, state.Secret
 		plan.Status = plannedStatus(state.Status, plan.ResumeWhenPaused)
 		r.warnOfMove(ctx, plan, state, diags)
-		r.noteStaying(state.id(), diags)
+		if r.Provider.Plan.NoteWebhookStays(state.id()) {
+			diags.Append(diagnostic.SecretDropped(state.id()))
+		}
 	}
 	for _, eventType := range plan.settings().Events {
 		if !slices.Contains(state.settings().Events, eventType) {
@@ -50,12 +52,6 @@ func (r *webhookResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	r.warnOfSecret(ctx, plan, state, req.Private, diags)
 	if !reflect.DeepEqual(plan, proposed) {
 		diags.Append(resp.Plan.Set(ctx, plan)...)
-	}
-}
-
-func (r *webhookResource) noteStaying(id sursa.ID, diags *diag.Diagnostics) {
-	if r.Provider.Plan.NoteWebhookStays(id) {
-		diags.Append(diagnostic.SecretDropped(id))
 	}
 }
 

@@ -1,9 +1,9 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"reflect"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -17,55 +17,47 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
+// Read takes over what has changed at Sursa, and leaves every other value in the user's spelling.
 func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var state resourceModel
 	diags := &resp.Diagnostics
 	diags.Append(req.State.Get(ctx, &state)...)
 	diags.Append(resp.Identity.Set(ctx, identityModel{state.ID})...)
+	saved := state.savedWebhook(private.SavedWebhook.Get(ctx, req.Private, diags))
+	spelt := serverSpelling.Get(ctx, req.Private, diags)
 	inv := r.Provider.RefreshInventory(diags)
 	if inv == nil || diags.HasError() {
 		return
 	}
-	saved := state
-	err := r.refresh(ctx, inv, &state, resp.Private, diags)
-	switch {
-	case errors.Is(err, inventory.ErrDeleted):
-		diags.Append(deletedElsewhere(state))
-		resp.State.RemoveResource(ctx)
-	case err != nil:
-		diags.Append(diagnostic.Failure("Could not read webhook "+state.name(), err))
-	case !reflect.DeepEqual(state, saved): // the response starts as the saved state, and converting is slow
-		diags.Append(resp.State.Set(ctx, state)...)
-	}
-}
-
-// refresh takes over what has changed at Sursa, and leaves every other value in the user's spelling.
-func (r *webhookResource) refresh(ctx context.Context, inv *inventory.Inventory, state *resourceModel, notes private.State, diags *diag.Diagnostics) error {
-	saved := state.savedWebhook(private.SavedWebhook.Get(ctx, notes, diags))
-	spelt := serverSpelling.Get(ctx, notes, diags)
 	expected := spelt.of(state.settings())
 	isAsSaved := func(live sursa.Webhook) bool {
 		return len(live.Differences(expected)) == 0 && string(live.Status) == state.Status.ValueString()
 	}
 	live, err := inv.Cached(ctx, saved, isAsSaved)
-	if err != nil {
-		return err
+	if errors.Is(err, inventory.ErrDeleted) {
+		diags.Append(deletedElsewhere(state))
+		resp.State.RemoveResource(ctx)
+		return
 	}
+	if err != nil {
+		diags.Append(diagnostic.Failure("Could not read webhook "+state.name(), err))
+		return
+	}
+
 	if owner := inv.OwnerAfterRead(ctx, saved.Owner); owner != saved.Owner {
 		saved.Owner = owner
-		recordOwner(ctx, notes, saved, diags)
+		recordOwner(ctx, resp.Private, saved, diags)
 	}
-	if drifted := live.Differences(expected); len(drifted) > 0 {
+	if !isAsSaved(live) || state.CreatedAt.IsNull() { // the response starts as the saved state, and converting is slow
+		drifted := live.Differences(expected)
 		state.set(live.Settings, drifted...)
-		serverSpelling.Set(ctx, notes, spelt.without(drifted), diags)
+		serverSpelling.Set(ctx, resp.Private, spelt.without(drifted), diags)
+		state.Status = types.StringValue(string(live.Status))
+		state.CreatedAt = attribute.Time(cmp.Or(saved.CreatedAt, live.CreatedAt))
+		diags.Append(resp.State.Set(ctx, state)...)
 	}
-	state.Status = types.StringValue(string(live.Status))
-	if state.CreatedAt.IsNull() {
-		state.CreatedAt = attribute.Time(live.CreatedAt)
-	}
-	warnOfStatus(*state, diags)
-	r.noteIfSuperseded(ctx, *state, live, notes, diags)
-	return nil
+	warnOfStatus(state, diags)
+	r.noteIfSuperseded(ctx, state, live, req.Private, diags)
 }
 
 func warnOfStatus(state resourceModel, diags *diag.Diagnostics) {
