@@ -1,4 +1,4 @@
-VERSION ?= 0.2.0
+VERSION ?= 0.3.0
 NAME := terraform-provider-sursa
 PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)
 PLUGINS ?= $(HOME)/.terraform.d/plugins
