@@ -38,6 +38,8 @@ var checks = []check{
 	{"server-date", checkServerDate, ""},
 	{"log-retention", checkLogRetention, ""},
 	{"resume", checkResume, ""},
+	{"log-order", checkLogOrder, ""},
+	{"redeliver", checkRedeliver, "a redelivery may be a new row or a new attempt"},
 }
 
 var (
@@ -183,31 +185,6 @@ func checkRotateReply(p *probe) {
 			p.expect(duration.IsStoredAs(rotation.time(rotatedAt), webhook.time(rotatedAt)), "the reply and the webhook disagree on %s", rotatedAt)
 		}
 		previous = rotation
-	}
-}
-
-func checkDeliveryObject(p *probe) {
-	_, path := p.create()
-	p.succeed("GET", path+"/deliveries?limit=1", "") // before anyone is asked for an event
-	if p.result.Verdict != "" {
-		return
-	}
-	p.CauseEvent()
-	for deadline := p.Clock.Now().Add(p.DeliveryWait); p.result.Verdict == ""; p.wait(min(2*time.Second, p.DeliveryWait)) {
-		for _, delivery := range p.readLog(path) {
-			p.expectShape("a delivery", delivery, shape{
-				"id": identifier, "event_id": str, "event_type": str, "sequence": integer, "created_at": timestamp,
-				"status": oneOf("pending", "retrying", "succeeded", "exhausted"), "next_attempt_at": timestamp.orNull(), "attempts": objects,
-			})
-			if attempts := as[[]object](delivery["attempts"]); len(attempts) > 0 {
-				p.expectShape("an attempt", attempts[0], shape{"number": integer, "attempted_at": timestamp})
-				p.expectShape("an attempt", attempts[0], outcomeShape)
-				return
-			}
-		}
-		if !p.Clock.Now().Before(deadline) {
-			p.conclude(Unchecked, "no delivery was attempted in time")
-		}
 	}
 }
 

@@ -104,6 +104,8 @@ func TestEachCheckFailsWhenItsAssumptionIsBroken(t *testing.T) {
 		"key-lifetime":    {{sandbox.RotateSecret, forgetKey}},
 		"server-date":     {{sandbox.CreateWebhook, set("created_at", `"2001-01-01T00:00:00Z"`)}},
 		"log-retention":   {{sandbox.ListDeliveries, emptyLog}},
+		"log-order":       {{sandbox.ListDeliveries, set("sequence", "1")}, {sandbox.ListDeliveries, set("event_id", `"evt_test"`)}},
+		"redeliver":       {{sandbox.Redeliver, sandbox.ProxyPage(200)}, {sandbox.Redeliver, sandbox.Status(405, "")}},
 		"resume":          {{sandbox.ResumeWebhook, sandbox.ProxyPage(200)}},
 		"test-reply":      {{sandbox.TestWebhook, set("delivered", `"yes"`)}},
 	}

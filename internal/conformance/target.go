@@ -44,7 +44,7 @@ func SandboxTarget(options sandbox.Options) Target {
 	server.Advance(sandbox.ReplicaLag)
 	return Target{
 		Endpoint: api.URL, APIKey: server.APIKey(), Receiver: "https://hooks.example.com/200",
-		CauseEvent: publish, Clock: sandboxClock{server}, sandbox: server, api: api,
+		CauseEvent: publish, DeliveryWait: time.Minute, Clock: sandboxClock{server}, sandbox: server, api: api,
 	}
 }
 

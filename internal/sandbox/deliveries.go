@@ -18,15 +18,17 @@ const (
 
 type delivery struct {
 	record
-	id       wireID
-	webhook  *webhook
-	event    *event
-	sequence int
-	status   string
-	queued   bool
-	dueAt    time.Time
-	failures int // since it was last queued
-	attempts []wireAttempt
+	id        wireID
+	webhook   *webhook
+	event     *event
+	sequence  int
+	status    string
+	queued    bool
+	expired   bool
+	createdAt time.Time
+	dueAt     time.Time
+	failures  int // since it was last queued
+	attempts  []wireAttempt
 }
 
 func (d *delivery) nextAttemptNumber() int {
@@ -54,22 +56,28 @@ type wireDelivery struct {
 }
 
 func (s *Server) showDelivery(d *delivery) *wireDelivery {
+	if d.expired {
+		return nil
+	}
 	shown := &wireDelivery{
 		ID: d.id, EventID: d.event.wire.ID, EventType: d.event.wire.Type, Sequence: d.sequence,
-		Status: s.showStatus(d.status), CreatedAt: d.event.wire.CreatedAt, Attempts: append([]wireAttempt{}, d.attempts...),
+		Status: s.showStatus(d.status), CreatedAt: d.createdAt, Attempts: append([]wireAttempt{}, d.attempts...),
 	}
 	if d.status == deliveryRetrying {
 		shown.NextAttemptAt = &d.dueAt
+		if s.options.PendingRetries {
+			shown.Status = s.showStatus(deliveryPending)
+		}
 	}
 	return shown
 }
 
-func (s *Server) addDelivery(w *webhook, e *event) *delivery {
+func (s *Server) addDelivery(w *webhook, e *event, at time.Time) *delivery {
 	w.lastSequence++
-	d := &delivery{record: record{s.nextSerial()}, webhook: w, event: e, sequence: w.lastSequence}
+	d := &delivery{record: record{s.nextSerial()}, webhook: w, event: e, sequence: w.lastSequence, createdAt: at, status: deliveryPending}
 	d.id = s.idFor("dlv_", d.serial)
 	w.log = append(w.log, d)
-	s.enqueue(d)
+	e.deliveries = append(e.deliveries, d)
 	return d
 }
 
@@ -79,14 +87,38 @@ func (s *Server) redeliver(c call, w *webhook) reply {
 	id := wireID(c.PathValue("delivery"))
 	serial, _ := strconv.ParseInt(strings.TrimPrefix(string(id), "dlv_"), 10, 64) // a malformed id finds nothing
 	i, found := slices.BinarySearchFunc(w.log, serial, func(d *delivery, serial int64) int { return cmp.Compare(d.serial, serial) })
-	if !found || w.log[i].id != id {
+	if !found || w.log[i].id != id || w.log[i].expired {
 		return notFound("delivery")
 	}
 	if w.status == statusDisabled {
 		return refuseDisabled()
 	}
-	s.enqueue(w.log[i])
-	return reply{status: http.StatusAccepted, body: encode(s.showDelivery(w.log[i]))}
+	d := w.log[i]
+	if s.options.NoRedeliveryWhileRetrying && d.status == deliveryRetrying {
+		return failure(http.StatusConflict, "delivery_in_progress", "this delivery is still being retried")
+	}
+	if s.options.RedeliveryRows {
+		d = s.addDelivery(w, d.event, s.now().Truncate(time.Second))
+		c.org.feed.bytes += bytesPerRecord
+	}
+	if s.options.ImmediateRedelivery {
+		s.sendOutsideQueue(d)
+	} else {
+		s.enqueue(d)
+	}
+	return reply{status: http.StatusAccepted, body: encode(s.showDelivery(d))}
+}
+
+// sendOutsideQueue makes one attempt now. If that fails, a delivery that is queued keeps its place and its schedule.
+func (s *Server) sendOutsideQueue(d *delivery) {
+	s.attempt(d, func(made wireAttempt) {
+		if made.succeeded() {
+			d.status, d.queued = deliverySucceeded, false
+			d.webhook.trimQueue()
+		} else if !d.queued && d.status != deliverySucceeded {
+			d.status = deliveryExhausted
+		}
+	})
 }
 
 func (s *Server) resumeWebhook(c call, w *webhook) reply {

@@ -29,6 +29,7 @@ type feed struct {
 
 type event struct {
 	record
+	at         time.Time // exactly; the wire has whole seconds, as the example in Sursa's guide does
 	wire       wireEvent
 	deliveries []*delivery
 }
@@ -64,8 +65,9 @@ func (o *Organisation) newEvent(given Event) *event {
 	}
 	id := make([]byte, 16)
 	rand.Read(id)
-	return &event{record: record{o.server.nextSerial()}, wire: wireEvent{
-		ID: "evt_" + hex.EncodeToString(id), Type: given.Type, CreatedAt: o.server.now(),
+	now := o.server.now()
+	return &event{record: record{o.server.nextSerial()}, at: now, wire: wireEvent{
+		ID: "evt_" + hex.EncodeToString(id), Type: given.Type, CreatedAt: now.Truncate(time.Second),
 		OrgID: o.id, APIVersion: "1.60.0", Object: given.Object, Data: given.Data,
 	}}
 }
@@ -80,7 +82,7 @@ func (o *Organisation) publish(given Event) wireEvent {
 	e := o.newEvent(given)
 	for _, w := range o.webhooks {
 		if slices.Contains(w.events, given.Type) && w.status != statusDisabled && !w.deleted {
-			e.deliveries = append(e.deliveries, s.addDelivery(w, e))
+			s.enqueue(s.addDelivery(w, e, e.wire.CreatedAt))
 		}
 	}
 	o.feed.events = append(o.feed.events, e)
@@ -111,7 +113,7 @@ func (f *feed) expire(cutoff time.Time) {
 		f.bytes -= oldest.size()
 		delete(f.byID, oldest.wire.ID)
 		for _, d := range oldest.deliveries {
-			d.webhook.dropOldestDelivery()
+			d.webhook.drop(d)
 		}
 	}
 }
@@ -144,11 +146,14 @@ func (s *Server) listEvents(c call) reply {
 			return invalid("created_since", "created_since must be an RFC 3339 time")
 		}
 	}
+	if s.options.ExclusiveSince {
+		since = since.Add(time.Nanosecond)
+	}
 	pattern := query.Get("type")
 	events, horizon := c.org.feed.events, s.readHorizon()
 	first := sort.Search(len(events), func(i int) bool { return !events[i].wire.CreatedAt.Before(since) })
 	return page(s, c, events[first:], func(e *event) *wireEvent {
-		if e.wire.CreatedAt.After(horizon) {
+		if e.at.After(horizon) {
 			return nil
 		}
 		if pattern != "" && !typeMatches(pattern, e.wire.Type) {

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"crypto/rand"
 	"slices"
 	"time"
@@ -29,7 +30,7 @@ func (s *Server) addOrganisation(apiKey string) *Organisation {
 		id:          s.options.FirstOrgID + int64(len(s.organisations)),
 		apiKey:      apiKey,
 		webhookByID: map[string]*webhook{},
-		feed:        feed{byID: map[string]*event{}, budget: feedBudgetBytes},
+		feed:        feed{byID: map[string]*event{}, budget: cmp.Or(s.options.FeedBytes, feedBudgetBytes)},
 	}
 	s.organisations = append(s.organisations, o)
 	s.byAPIKey[apiKey] = o

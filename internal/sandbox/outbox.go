@@ -29,9 +29,12 @@ type outbox struct {
 	heapIndex      int
 }
 
-func (o *outbox) dropOldestDelivery() {
-	o.log[0].queued = false
-	o.log[0], o.log = nil, o.log[1:]
+// drop forgets a delivery whose event has left the feed.
+func (o *outbox) drop(d *delivery) {
+	d.queued, d.expired = false, true
+	for len(o.log) > 0 && o.log[0].expired {
+		o.log[0], o.log = nil, o.log[1:]
+	}
 	o.trimQueue()
 }
 
@@ -70,6 +73,14 @@ func (s *Server) dispatch(w *webhook) {
 		return
 	}
 	w.sending = true
+	s.attempt(d, func(made wireAttempt) {
+		s.recordAttempt(d, made)
+		w.sending = false
+	})
+}
+
+// attempt sends a delivery in the background, logs the attempt and hands it to done.
+func (s *Server) attempt(d *delivery, done func(wireAttempt)) {
 	s.inFlight++
 	attempt := wireAttempt{Number: d.nextAttemptNumber(), AttemptedAt: s.now()}
 	message := s.compose(d, false)
@@ -77,10 +88,10 @@ func (s *Server) dispatch(w *webhook) {
 		attempt.outcome = s.send(message)
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.recordAttempt(d, attempt)
-		w.sending = false
+		d.attempts = append(d.attempts[max(0, len(d.attempts)+1-maxLoggedAttempts):], attempt)
+		done(attempt)
 		s.inFlight--
-		s.dispatch(w)
+		s.dispatch(d.webhook)
 		s.idle.Broadcast()
 	}()
 }
@@ -88,7 +99,6 @@ func (s *Server) dispatch(w *webhook) {
 func (s *Server) recordAttempt(d *delivery, attempt wireAttempt) {
 	w := d.webhook
 	defer w.trimQueue()
-	d.attempts = append(d.attempts[max(0, len(d.attempts)+1-maxLoggedAttempts):], attempt)
 	if attempt.succeeded() {
 		d.status, d.queued, w.failuresInARow = deliverySucceeded, false, 0
 		return

@@ -31,7 +31,8 @@ type Options struct {
 	Log       io.Writer           // gets a line per delivery attempt
 	Transport http.RoundTripper   // carries forwarded deliveries
 
-	Lag time.Duration // of [Variations.LaggingReads]; [ReplicaLag] if zero
+	FeedBytes int           // what events and deliveries may take before the oldest go early; 256 MiB if zero
+	Lag       time.Duration // of [Variations.LaggingReads]; [ReplicaLag] if zero
 
 	FirstID    int64     // ids count up from here; 1001 if zero
 	FirstOrgID int64     // and those of organisations from here; 1 if zero

@@ -35,28 +35,39 @@ type Variations struct {
 	LateFirstWrite        bool // the first write to a new webhook answers 404
 	ExpandPatterns        bool
 	UpperCaseStatuses     bool
+
+	ExclusiveSince            bool
+	PendingRetries            bool // a delivery stays pending while it is retried
+	RedeliveryRows            bool // a redelivery is a new row in the log
+	ImmediateRedelivery       bool // it is one attempt, outside the ordered queue
+	NoRedeliveryWhileRetrying bool // one of a delivery that is being retried is refused
 }
 
 func (v *Variations) byName() map[string]*bool {
 	return map[string]*bool{
-		"http2":                   &v.HTTP2,
-		"string-ids":              &v.StringIDs,
-		"no-rotation-fields":      &v.OmitRotationFields,
-		"no-list":                 &v.OmitList,
-		"lagging-reads":           &v.LaggingReads,
-		"whole-second-reads":      &v.WholeSecondReads,
-		"whole-second-replies":    &v.WholeSecondReplies,
-		"secret-only-rotation":    &v.SecretOnlyRotation,
-		"rotated-at-registration": &v.RotatedAtRegistration,
-		"stored-errors":           &v.StoreErrors,
-		"forgotten-keys":          &v.ForgetKeys,
-		"plain-conflict":          &v.PlainConflict,
-		"respelling":              &v.Respell,
-		"empty-pages":             &v.EmptyPages,
-		"rounded-up-times":        &v.RoundUpTimes,
-		"late-first-write":        &v.LateFirstWrite,
-		"expanded-patterns":       &v.ExpandPatterns,
-		"upper-case-statuses":     &v.UpperCaseStatuses,
+		"http2":                        &v.HTTP2,
+		"string-ids":                   &v.StringIDs,
+		"no-rotation-fields":           &v.OmitRotationFields,
+		"no-list":                      &v.OmitList,
+		"lagging-reads":                &v.LaggingReads,
+		"whole-second-reads":           &v.WholeSecondReads,
+		"whole-second-replies":         &v.WholeSecondReplies,
+		"secret-only-rotation":         &v.SecretOnlyRotation,
+		"rotated-at-registration":      &v.RotatedAtRegistration,
+		"stored-errors":                &v.StoreErrors,
+		"forgotten-keys":               &v.ForgetKeys,
+		"plain-conflict":               &v.PlainConflict,
+		"respelling":                   &v.Respell,
+		"empty-pages":                  &v.EmptyPages,
+		"rounded-up-times":             &v.RoundUpTimes,
+		"late-first-write":             &v.LateFirstWrite,
+		"expanded-patterns":            &v.ExpandPatterns,
+		"exclusive-since":              &v.ExclusiveSince,
+		"pending-retries":              &v.PendingRetries,
+		"redelivery-rows":              &v.RedeliveryRows,
+		"immediate-redelivery":         &v.ImmediateRedelivery,
+		"no-redelivery-while-retrying": &v.NoRedeliveryWhileRetrying,
+		"upper-case-statuses":          &v.UpperCaseStatuses,
 	}
 }
 
