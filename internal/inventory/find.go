@@ -10,6 +10,9 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
+// ErrNoMatch means that this API key has no webhook with the id or the URL that was asked for.
+var ErrNoMatch = errors.New("no webhook")
+
 // Find returns the webhook that a user named by its id or its URL.
 func (inv *Inventory) Find(ctx context.Context, idOrURL string) (sursa.Webhook, error) {
 	if sursa.LooksLikeURL(idOrURL) {
@@ -38,7 +41,7 @@ func (inv *Inventory) findByID(ctx context.Context, text string) (sursa.Webhook,
 			return found, nil
 		}
 	}
-	return sursa.Webhook{}, fmt.Errorf("no webhook has the id %q", id)
+	return sursa.Webhook{}, fmt.Errorf("%w has the id %q", ErrNoMatch, id)
 }
 
 // findByURL returns the one webhook that has a URL.
@@ -51,7 +54,7 @@ func (inv *Inventory) findByURL(ctx context.Context, text string) (sursa.Webhook
 		return sursa.Webhook{}, err
 	}
 	if len(found) == 0 {
-		return sursa.Webhook{}, fmt.Errorf("no webhook has this url at %s (the path's letter case, a trailing slash and the query all count)", sursa.Host(text))
+		return sursa.Webhook{}, fmt.Errorf("%w has this url at %s (the path's letter case, a trailing slash and the query all count)", ErrNoMatch, sursa.Host(text))
 	}
 	if len(found) > 1 {
 		var ids []string

@@ -57,12 +57,12 @@ type call struct {
 
 func (c call) String() string { return c.method + " " + c.path }
 
-// group sets the feed, the list of webhooks and the delivery logs apart from the other calls, since each may fail alone.
+// group sets the feed, the list, the delivery logs and the repairs apart from the other calls, since each may fail alone.
 func (c call) group() string {
-	if c.query == nil {
-		return ""
+	if last := path.Base(c.path); c.query != nil || last == "test" || last == "redeliver" {
+		return last
 	}
-	return path.Base(c.path)
+	return ""
 }
 
 const (

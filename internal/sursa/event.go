@@ -65,7 +65,8 @@ func (f EventFilter) query() url.Values {
 		query.Set("type", string(f.Type))
 	}
 	if !f.CreatedSince.IsZero() {
-		query.Set("created_since", f.CreatedSince.UTC().Format(time.RFC3339))
+		// A second early, in case Sursa leaves out the events of that very time.
+		query.Set("created_since", f.CreatedSince.Add(-time.Second).UTC().Format(time.RFC3339))
 	}
 	return query
 }

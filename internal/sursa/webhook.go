@@ -63,6 +63,14 @@ func (w Webhook) SecretSince() time.Time {
 	return w.CreatedAt
 }
 
+// SecretIssuedAt is [Webhook.SecretSince], or the zero time if Sursa reports no rotations.
+func (w Webhook) SecretIssuedAt() time.Time {
+	if !w.RotatedAt.Present {
+		return time.Time{}
+	}
+	return w.SecretSince()
+}
+
 // OldestFirst orders webhooks so that a new one moves no other.
 func OldestFirst(a, b Webhook) int {
 	return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.ID, b.ID))

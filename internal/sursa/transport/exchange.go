@@ -56,7 +56,8 @@ type exchangeKey struct{}
 
 func exchangeOf(ctx context.Context) *exchange { return ctx.Value(exchangeKey{}).(*exchange) }
 
-func (ex *exchange) isRead() bool { return ex.Method == http.MethodGet }
+// mayFailFast leaves out the writes that change a webhook or its secret. They are always sent, since one may fetch a lost secret.
+func (ex *exchange) mayFailFast() bool { return ex.Method == http.MethodGet || ex.Group != "" }
 
 // Do makes a call and returns the body of its successful reply.
 func (t *Transport) Do(ctx context.Context, call Call) ([]byte, error) {
@@ -67,7 +68,7 @@ func (t *Transport) Do(ctx context.Context, call Call) ([]byte, error) {
 
 func (t *Transport) perform(ctx context.Context, ex *exchange) error {
 	ex.group, ex.startedAt = t.groupNamed(ex.Group), t.config.Clock.Now()
-	if err := ex.group.outage.check(ex.startedAt); err != nil && ex.isRead() {
+	if err := ex.group.outage.check(ex.startedAt); err != nil && ex.mayFailFast() {
 		return fmt.Errorf("%s was not sent, since other calls have just failed: %w", ex.Name, err)
 	}
 	request, err := retryablehttp.NewRequestWithContext(context.WithValue(ctx, exchangeKey{}, ex), ex.Method, ex.URL, nil)

@@ -7,13 +7,13 @@ import (
 )
 
 const (
-	// outageThreshold reads that give up, with no answer between them, mean that Sursa is down.
+	// outageThreshold calls that give up, with no answer between them, mean that Sursa is down.
 	outageThreshold = 3
 	outagePause     = 10 * time.Second
 )
 
-// outage makes reads fail at once while Sursa is down, so that a large plan fails as soon
-// as a small one. Writes are always sent, since one of them may be fetching a lost secret.
+// outage makes calls fail at once while Sursa is down, so that a large plan fails as soon
+// as a small one.
 type outage struct {
 	mu         sync.Mutex
 	failures   int
@@ -22,7 +22,7 @@ type outage struct {
 	answeredAt time.Time
 }
 
-// note counts a read that gave up.
+// note counts a call that gave up.
 func (o *outage) note(ex *exchange, now time.Time) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -41,14 +41,14 @@ func (o *outage) end(now time.Time) {
 	o.failures, o.answeredAt = 0, now
 }
 
-// isOn tells whether reads get just one attempt, which lasts until Sursa answers again.
+// isOn tells whether calls get just one attempt, which lasts until Sursa answers again.
 func (o *outage) isOn() bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.failures >= outageThreshold
 }
 
-// check returns the latest failure while reads are not even sent, and otherwise nil.
+// check returns the latest failure while calls are not even sent, and otherwise nil.
 func (o *outage) check(now time.Time) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()

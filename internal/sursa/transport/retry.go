@@ -42,8 +42,8 @@ func (t *Transport) judgeAttempt(ctx context.Context, transportErr error) bool {
 		ex.group.outage.end(t.config.Clock.Now())
 		return false
 	}
-	isFutileRead := ex.isRead() && ex.group.outage.isOn()
-	if ex.attempts <= t.config.MaxRetries && !isFutileRead {
+	isFutile := ex.mayFailFast() && ex.group.outage.isOn()
+	if ex.attempts <= t.config.MaxRetries && !isFutile {
 		tflog.Warn(ctx, fmt.Sprintf("%s; trying again", ex.failure))
 		return true
 	}
@@ -53,7 +53,7 @@ func (t *Transport) judgeAttempt(ctx context.Context, transportErr error) bool {
 }
 
 func (t *Transport) giveUp(ex *exchange) {
-	if ex.isRead() {
+	if ex.mayFailFast() {
 		ex.group.outage.note(ex, t.config.Clock.Now())
 	}
 }
