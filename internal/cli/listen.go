@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/sursa/terraform-provider-sursa/internal/recovery"
+	"github.com/sursa/terraform-provider-sursa/internal/forward"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
 )
@@ -46,7 +46,7 @@ func (a *App) listen(ctx context.Context, command *cli.Command) error {
 		return err
 	}
 
-	listener := recovery.Listener{
+	listener := forward.Listener{
 		Client: inv.API, Receiver: receiver, Types: to.types,
 		Ready:   func() { a.printf("Listening. New events go to %s. Ctrl-C stops.", to.target.Host) },
 		Sent:    func(event sursa.RawEvent, answer string) { a.printf("%s  %s", eventLine(event), answer) },

@@ -12,6 +12,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
+	"github.com/sursa/terraform-provider-sursa/internal/forward"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
@@ -28,11 +29,11 @@ func forwardingFlags() []cli.Flag {
 // forwarding is what those flags say.
 type forwarding struct {
 	target *url.URL
-	types  recovery.Types
+	types  forward.Types
 }
 
 func (a *App) parseForwarding(command *cli.Command) (forwarding, error) {
-	target, err := parseFlag(command, "to", recovery.ParseTarget)
+	target, err := parseFlag(command, "to", forward.ParseTarget)
 	parsed := forwarding{target: target}
 	if err := cmp.Or(noArguments(command), err); err != nil {
 		return parsed, err
@@ -55,17 +56,17 @@ func (a *App) parseForwarding(command *cli.Command) (forwarding, error) {
 
 var errNoTarget = errors.New("give the receiver's URL with -to")
 
-func (a *App) receiver(target *url.URL, secrets []string) (*recovery.Receiver, error) {
+func (a *App) receiver(target *url.URL, secrets []string) (*forward.Receiver, error) {
 	keyring, err := verify.NewKeyring(secrets...)
 	if err != nil {
 		return nil, err
 	}
-	return recovery.NewReceiver(target, keyring, a.Clock, func(wait string) { a.notef("%s", wait) }), nil
+	return forward.NewReceiver(target, keyring, a.Clock, func(wait string) { a.notef("%s", wait) }), nil
 }
 
 // withWayOn adds to an error the -since from which events are still to be sent.
 func withWayOn(err error, format string) error {
-	if stopped, ok := errors.AsType[*recovery.Stopped](err); ok {
+	if stopped, ok := errors.AsType[*forward.Stopped](err); ok {
 		return advised{err, fmt.Sprintf(format, stopped.From.UTC().Format(time.RFC3339Nano))}
 	}
 	return err
@@ -111,20 +112,20 @@ func (a *App) replay(ctx context.Context, command *cli.Command) error {
 	if err == nil && sent == 0 {
 		a.notef("Nothing in the feed matches, or the webhook has delivered it all. Check -since and the spelling of -events; -dry-run without -events shows what there is.")
 	}
-	if _, hasBegun := errors.AsType[*recovery.Stopped](err); err != nil && !hasBegun {
+	if _, hasBegun := errors.AsType[*forward.Stopped](err); err != nil && !hasBegun {
 		return advised{err, "To go on, run the same command again."}
 	}
 	return withWayOn(err, "To go on, run the same command with -since %s")
 }
 
 // prepareReplay checks all input before it sends a request.
-func (a *App) prepareReplay(ctx context.Context, command *cli.Command) (recovery.Replay, error) {
+func (a *App) prepareReplay(ctx context.Context, command *cli.Command) (forward.Replay, error) {
 	to, toErr := a.parseForwarding(command)
 	since, sinceErr := parseFlag(command, "since", duration.ParseMoment)
 	until, untilErr := parseFlag(command, "until", duration.ParseMoment)
 	name, nameErr := parseFlag(command, "webhook", func(name string) (string, error) { return name, checkNames(name) })
 	inv, clientErr := a.inventory()
-	replay := recovery.Replay{Types: to.types}
+	replay := forward.Replay{Types: to.types}
 	if err := cmp.Or(toErr, sinceErr, untilErr, nameErr, clientErr); err != nil {
 		return replay, err
 	}

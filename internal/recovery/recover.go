@@ -30,7 +30,8 @@ type BadAnswer struct{ Problem string }
 
 func (e *BadAnswer) Error() string { return e.Problem }
 
-func badAnswer(format string, args ...any) error { return &BadAnswer{fmt.Sprintf(format, args...)} }
+// BadAnswerf formats a [BadAnswer].
+func BadAnswerf(format string, args ...any) error { return &BadAnswer{fmt.Sprintf(format, args...)} }
 
 // Test sends a test event and says what the receiver answered. Anything but 2xx is a [BadAnswer].
 func Test(ctx context.Context, inv *inventory.Inventory, id sursa.ID) (string, error) {
@@ -40,7 +41,7 @@ func Test(ctx context.Context, inv *inventory.Inventory, id sursa.ID) (string, e
 	}
 	answer := "The receiver " + Answer(result.Outcome)
 	if !result.Delivered.Value {
-		return "", badAnswer("%s. Check that it is up, has the current secret and answers 2xx within 10 seconds", answer)
+		return "", BadAnswerf("%s. Check that it is up, has the current secret and answers 2xx within 10 seconds", answer)
 	}
 	return answer, nil
 }
@@ -60,7 +61,7 @@ func (r Recovery) Run(ctx context.Context) error {
 	since := r.Since.Time(r.Inventory.API.Now())
 	if r.Webhook.Status == sursa.StatusDisabled {
 		health, err := CheckOne(ctx, r.Inventory.API, r.Webhook, since)
-		return cmp.Or(err, badAnswer("%s. %s", inventory.ErrDisabled, health.Advice()))
+		return cmp.Or(err, BadAnswerf("%s. %s", inventory.ErrDisabled, health.Advice()))
 	}
 	if !r.DryRun {
 		answer, err := Test(ctx, r.Inventory, r.Webhook.ID)
@@ -135,7 +136,7 @@ func (r Recovery) describe(queued int, exhausted []sursa.Delivery) {
 func (r Recovery) release(ctx context.Context, missing []sursa.Delivery) error {
 	resumed, err := r.Inventory.ResumeIfPaused(ctx, r.Webhook.ID)
 	if errors.Is(err, inventory.ErrDisabled) {
-		return badAnswer("%s", err)
+		return BadAnswerf("%s", err)
 	}
 	if err != nil {
 		return err
@@ -182,7 +183,7 @@ func (r Recovery) await(ctx context.Context, missing []sursa.Delivery) error {
 			stalled = 0
 		}
 	}
-	return badAnswer("%d of %d deliveries arrived, and then none for %s. Sursa goes on trying the rest", len(missing)-len(awaited), len(missing), maxStall)
+	return BadAnswerf("%d of %d deliveries arrived, and then none for %s. Sursa goes on trying the rest", len(missing)-len(awaited), len(missing), maxStall)
 }
 
 // strikeArrived removes the deliveries that have succeeded, and reports one that has failed again.
@@ -204,7 +205,7 @@ func (r Recovery) strikeArrived(ctx context.Context, awaited map[sursa.ID]sursa.
 				delete(awaited, delivery.ID)
 			} else if last.Number > lastAttempt(earlier).Number && !last.Succeeded() {
 				answer := r.Inventory.API.ScrubAbout(r.Webhook.URL, Answer(last.Outcome))
-				failure = badAnswer("for %s the receiver %s. Fix that, and recover again", delivery.EventID, answer)
+				failure = BadAnswerf("for %s the receiver %s. Fix that, and recover again", delivery.EventID, answer)
 			}
 		}
 		if unseen == 0 || sursa.ReachesBack(page.Rows, oldest) {

@@ -1,4 +1,5 @@
-package recovery
+// Package forward posts events to a receiver itself.
+package forward
 
 import (
 	"bytes"
@@ -139,8 +140,8 @@ func (r Replay) delivered(ctx context.Context) (map[sursa.ID]bool, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, delivery := range withStatus(page.Rows, sursa.DeliverySucceeded) {
-			delivered[delivery.EventID] = true
+		for _, delivery := range page.Rows {
+			delivered[delivery.EventID] = delivered[delivery.EventID] || delivery.Status == sursa.DeliverySucceeded
 		}
 		if sursa.ReachesBack(page.Rows, r.Since) {
 			break

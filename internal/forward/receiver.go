@@ -1,4 +1,4 @@
-package recovery
+package forward
 
 import (
 	"context"
@@ -13,6 +13,7 @@ import (
 
 	"github.com/hashicorp/go-retryablehttp"
 
+	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
@@ -83,15 +84,15 @@ func (r *Receiver) post(ctx context.Context, event sursa.RawEvent) (string, erro
 		return "", ctx.Err()
 	}
 	if err != nil {
-		return "", badAnswer("the receiver did not answer: %s", err)
+		return "", recovery.BadAnswerf("the receiver did not answer: %s", err)
 	}
 	_, _ = io.CopyN(io.Discard, response.Body, 64<<10) // only so that the connection can be reused
 
 	outcome := sursa.Outcome{StatusCode: new(int64(response.StatusCode)), DurationMS: r.clock.Now().Sub(started).Milliseconds()}
 	if !outcome.Succeeded() {
-		return "", badAnswer("the receiver answered %d%s", response.StatusCode, r.hint(response))
+		return "", recovery.BadAnswerf("the receiver answered %d%s", response.StatusCode, r.hint(response))
 	}
-	return Answer(outcome), nil
+	return recovery.Answer(outcome), nil
 }
 
 func (r *Receiver) hint(response *http.Response) string {
