@@ -64,7 +64,7 @@ func TestListingsTakeOneRequestPer200Rows(t *testing.T) {
 		f.Publish(sandbox.Event{Type: "card.published"})
 	}
 	f.Advance(time.Hour)
-	since := f.Now()
+	since := f.Now().Truncate(time.Second)
 	for range 100 {
 		f.Publish(sandbox.Event{Type: "card.published"})
 	}

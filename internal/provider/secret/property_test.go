@@ -198,6 +198,8 @@ func (m *machine) meddleWith(t *rapid.T, s *slot, method, path string) {
 	m.sursa.Admin(method, "/v1/webhooks/"+path, "")
 	m.outwaitLag()
 	m.changeUnseen(s)
+	// A secret to adopt is taken on trust, so where Sursa hides this change, only a new plan has the right one.
+	m.hasPlan = m.hasPlan && (s.plan.existingSecret == "" || !s.changedUnseen)
 }
 
 func omitRotateTimes(w http.ResponseWriter, r *http.Request, next http.Handler) {
