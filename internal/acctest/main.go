@@ -103,6 +103,16 @@ func Binary(t *testing.T) string {
 	return path
 }
 
+// Tool returns the path of a tool in .ci/tool. Outside CI, a test is skipped if it cannot be installed.
+func Tool(t *testing.T, name string) string {
+	path, err := driver.Tool(t.Context(), name)
+	if err != nil && os.Getenv("CI") == "" {
+		t.Skip(err)
+	}
+	require.NoError(t, err)
+	return path
+}
+
 // Install makes one of the providers in .ci/tool available as hashicorp/NAME.
 func Install(t *testing.T, name string) {
 	installing.Lock()

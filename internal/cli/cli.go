@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"os/signal"
 	"strings"
@@ -34,7 +35,8 @@ type App struct {
 	Stdout, Stderr io.Writer
 	Getenv         func(string) string
 	Clock          transport.Clock
-	IsTerminal     bool // Stderr is one
+	Network        http.RoundTripper // the real one if nil
+	IsTerminal     bool              // Stderr is one
 
 	progress  progressLine
 	outputErr error // the first from writing a result; guarded by progress.mu
@@ -83,6 +85,13 @@ type advised struct {
 
 func (e advised) Unwrap() error { return e.error }
 
+// mayPass tells whether an error from Sursa is worth trying again as it is.
+func mayPass(err error) bool {
+	reply, isReply := errors.AsType[*sursa.APIError](err)
+	_, isMisfit := errors.AsType[*sursa.ShapeError](err)
+	return !isMisfit && !errors.Is(err, recovery.ErrLogTooLong) && (!isReply || transport.IsTransient(reply.Status))
+}
+
 func (a *App) report(err error, args []string) {
 	if errors.Is(err, context.Canceled) {
 		a.notef("Interrupted.")
@@ -114,7 +123,7 @@ func (a *App) root() *cli.Command {
 		OnUsageError:   usageError,
 		ExitErrHandler: func(context.Context, *cli.Command, error) {}, // Run reports errors and chooses the exit code
 		Commands: []*cli.Command{
-			a.statusCommand(), a.testCommand(), a.recoverCommand(), a.replayCommand(), a.listenCommand(),
+			a.statusCommand(), a.deliveriesCommand(), a.eventsCommand(), a.testCommand(), a.recoverCommand(), a.replayCommand(), a.listenCommand(),
 			a.verifyCommand(), a.conformanceCommand(), a.sandboxCommand(), a.versionCommand(),
 		},
 		Action: func(_ context.Context, command *cli.Command) error {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/urfave/cli/v3"
 
@@ -42,16 +41,16 @@ func (a *App) conformance(ctx context.Context, command *cli.Command) error {
 	results := conformance.Run(ctx, target, func(name string) { a.progressf("Checking %s", name) })
 	a.endProgress()
 
-	table := tabwriter.NewWriter(a.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "ASSUMPTION\tRESULT\tNOTE")
+	shown := a.newTable(a.Clock.Now(), "ASSUMPTION", "RESULT", "NOTE")
 	var verdict error
 	for _, result := range results {
-		fmt.Fprintf(table, "%s\t%s\t%s\n", result.Name, result.Verdict, sursa.Printable(result.Note))
+		shown.add(result.Verdict == conformance.Broken, result.Name, string(result.Verdict), result.Note)
 		if result.Verdict == conformance.Broken {
-			verdict = &recovery.BadAnswer{Problem: "some assumptions are broken"}
+			verdict = &recovery.BadAnswer{Problem: "some assumptions are broken, so please report this table"}
 		}
 	}
-	return cmp.Or(table.Flush(), ctx.Err(), verdict)
+	a.printTable(shown)
+	return cmp.Or(ctx.Err(), verdict)
 }
 
 func (a *App) conformanceTarget(ctx context.Context, command *cli.Command) (conformance.Target, error) {

@@ -50,7 +50,7 @@ func (a *App) inventory() (*inventory.Inventory, error) {
 	}
 	return inventory.New(sursa.Config{
 		Endpoint: endpoint, APIKey: apiKey, UserAgent: recovery.Program + "/" + a.Version,
-		Config: transport.Config{MaxRetries: sursa.DefaultMaxRetries, Timeout: sursa.DefaultTimeout, Clock: a.Clock},
+		Config: transport.Config{Network: a.Network, MaxRetries: sursa.DefaultMaxRetries, Timeout: sursa.DefaultTimeout, Clock: a.Clock},
 	}), nil
 }
 
@@ -67,6 +67,53 @@ func parseFlag[T any](command *cli.Command, name string, parse func(string) (T, 
 	}
 	return value, nil
 }
+
+// parseListFlag reads a flag that may be repeated, and whose values may be separated by commas or spaces.
+func parseListFlag[T any](command *cli.Command, name string, parse func(string) (T, error)) ([]T, error) {
+	var values []T
+	for text := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(command.StringSlice(name), " "), ",", " ")) {
+		value, err := parse(text)
+		if err != nil {
+			return nil, fmt.Errorf("-%s: %w", name, err)
+		}
+		values = append(values, value)
+	}
+	if command.IsSet(name) && len(values) == 0 {
+		return nil, fmt.Errorf("-%s is empty; give it a value, or leave it out", name)
+	}
+	return values, nil
+}
+
+func eventsFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "events", Usage: "only these `TYPES`, separated by commas, such as card.*"}
+}
+
+// parseTypes reads -events, and warns of a type that looks misspelt.
+func (a *App) parseTypes(command *cli.Command) (sursa.Types, error) {
+	return parseListFlag(command, "events", func(text string) (sursa.TypePattern, error) {
+		if _, err := parseEventID(text); err == nil {
+			return "", fmt.Errorf("%s is an event's id, and this flag takes types such as card.published; replay and events take an id as an argument", text)
+		}
+		pattern, err := sursa.ParseTypePattern(text)
+		if hint := sursa.Misspelling(string(pattern)); hint != "" {
+			a.notef("Warning: %s", hint)
+		}
+		return pattern, err
+	})
+}
+
+var eventID = regexp.MustCompile(`^evt_[0-9a-f]{32}$`)
+
+// parseEventID insists on the documented form, so that a type or a cut-off id is named before anything is sent.
+func parseEventID(text string) (sursa.ID, error) {
+	id := strings.ToLower(strings.Trim(text, "\"' \t\r\n"))
+	if !eventID.MatchString(id) {
+		return "", fmt.Errorf("%.60q is not an event's id, which is evt_ and 32 hex digits", text)
+	}
+	return sursa.ID(id), nil
+}
+
+func parseWebhookName(name string) (string, error) { return name, checkNames(name) }
 
 const momentFormat = "an RFC 3339 time, a date, or a span before now such as 72h or 3d"
 

@@ -24,10 +24,14 @@ type progressLine struct {
 
 // printf writes a line of a command's result. Any part of it may come from a server, so control characters go.
 func (a *App) printf(format string, args ...any) {
+	a.write(withoutControls(fmt.Sprintf(format, args...)))
+}
+
+func (a *App) write(line string) {
 	a.endProgress()
 	a.progress.mu.Lock()
 	defer a.progress.mu.Unlock()
-	_, err := fmt.Fprintln(a.Stdout, withoutControls(fmt.Sprintf(format, args...)))
+	_, err := fmt.Fprintln(a.Stdout, line)
 	a.outputErr = cmp.Or(a.outputErr, err)
 }
 

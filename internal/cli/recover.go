@@ -25,15 +25,21 @@ func (a *App) testCommand() *cli.Command {
 	}
 }
 
-func (a *App) test(ctx context.Context, command *cli.Command) error {
+// namedWebhook finds the webhook that is a command's only argument.
+func (a *App) namedWebhook(ctx context.Context, command *cli.Command) (*inventory.Inventory, sursa.Webhook, error) {
 	if command.NArg() != 1 {
-		return errors.New("name one webhook, by its id or its URL")
+		return nil, sursa.Webhook{}, errors.New("name one webhook, by its id or its URL")
 	}
 	inv, err := a.inventory()
 	if err := cmp.Or(checkNames(command.Args().First()), err); err != nil {
-		return err
+		return nil, sursa.Webhook{}, err
 	}
 	webhook, err := inv.Find(ctx, command.Args().First())
+	return inv, webhook, err
+}
+
+func (a *App) test(ctx context.Context, command *cli.Command) error {
+	inv, webhook, err := a.namedWebhook(ctx, command)
 	if err != nil {
 		return err
 	}
@@ -49,11 +55,13 @@ func (a *App) recoverCommand() *cli.Command {
 		Name:      "recover",
 		Usage:     "after an outage, have Sursa send all that it holds",
 		ArgsUsage: "WEBHOOK... | -all",
-		Description: "Sends a test event, and stops if the receiver still fails. Then resumes the webhook, redelivers\n" +
-			"what is exhausted, oldest first, and waits for the queue. Running it twice is harmless.\n\n" + example("recover -all"),
+		Description: "Sends a test event, and stops if the receiver still fails. Then resumes the webhook, waits for its queue,\n" +
+			"and redelivers what is exhausted. It leaves out an event that the receiver is known to refuse.\n" +
+			"Exits 0 only if every event has arrived. Running it twice is harmless.\n\n" + example("recover -all"),
 		Flags: []cli.Flag{
-			&cli.BoolFlag{Name: "all", Usage: "recover every webhook that is not healthy"},
+			&cli.BoolFlag{Name: "all", Usage: "recover every webhook that has a problem or a queue"},
 			&cli.StringFlag{Name: "since", DefaultText: "30d", Usage: "redeliver what was exhausted from this `TIME`: " + momentFormat},
+			&cli.StringFlag{Name: "event", Usage: "redeliver just the event with this `ID`, whatever became of it"},
 			&cli.BoolFlag{Name: "dry-run", Usage: "only say what would be done"},
 		},
 		Action: a.recover,
@@ -65,62 +73,65 @@ func (a *App) recover(ctx context.Context, command *cli.Command) error {
 	if command.Bool("all") == (len(names) > 0) {
 		return errors.New("either name webhooks, by id or URL, or give -all")
 	}
+	if command.Bool("all") && command.IsSet("event") {
+		return errors.New("with -event, name the webhook instead of giving -all")
+	}
 	since, sinceErr := parseFlag(command, "since", duration.ParseMoment)
-	inv, clientErr := a.inventory()
-	if err := cmp.Or(sinceErr, checkNames(names...), clientErr); err != nil {
+	event, eventErr := parseFlag(command, "event", parseEventID)
+	inv, invErr := a.inventory()
+	if err := cmp.Or(sinceErr, eventErr, checkNames(names...), invErr); err != nil {
 		return err
 	}
-	since = cmp.Or(since, duration.Moment{Ago: recovery.RecoverWindow})
-	webhooks, err := a.webhooksToRecover(ctx, inv, names, since)
-	if err != nil {
-		return err
+	if since.At.After(a.Clock.Now()) && since.At.After(inv.API.TimeOf(ctx, duration.Moment{Ago: 1})) {
+		return errors.New("-since is in the future, so it would leave out every lost event")
 	}
-	if len(webhooks) == 0 {
+
+	fleet := recovery.Fleet{Inventory: inv}
+	var report fleetReport
+	if len(names) > 0 {
+		report.rows = fleet.Find(ctx, names)
+	} else {
+		report = a.checkFleet(ctx, inv, nil, recovery.Rules{Since: since})
+		report.rows = slices.DeleteFunc(report.rows, func(h recovery.Health) bool { return h.Healthy() && h.Queued == 0 })
+	}
+	if len(report.rows) == 0 && report.listErr == nil {
 		a.printf("No webhook needs recovering.")
 		return nil
 	}
 
-	failures := make([]error, len(webhooks))
+	failures := make([]error, len(report.rows))
 	var workers errgroup.Group
 	workers.SetLimit(recovery.Parallelism)
-	for i, webhook := range webhooks {
+	for i, h := range report.rows {
 		workers.Go(func() error {
-			failures[i] = a.recoverOne(ctx, recovery.Recovery{Inventory: inv, Webhook: webhook, Since: since, DryRun: command.Bool("dry-run")})
+			failures[i] = a.recoverOne(ctx, h, recovery.Recovery{Inventory: inv, Since: since, EventID: event, DryRun: command.Bool("dry-run")})
 			return nil
 		})
 	}
 	_ = workers.Wait() // one webhook's failure must not stop the others
-	return summarise(ctx, failures)
+	return summarise(ctx, append(failures, report.listErr))
 }
 
-func (a *App) webhooksToRecover(ctx context.Context, inv *inventory.Inventory, names []string, since duration.Moment) ([]sursa.Webhook, error) {
-	if len(names) > 0 {
-		return recovery.FindAll(ctx, inv, names)
-	}
-	all, err := a.check(ctx, inv, nil, since)
-	var webhooks []sursa.Webhook
-	for _, health := range all {
-		if !health.Healthy() || health.Truncated { // an exhausted delivery may lie beyond what was read
-			webhooks = append(webhooks, health.Webhook)
-		}
-	}
-	return webhooks, err
-}
-
-func (a *App) recoverOne(ctx context.Context, work recovery.Recovery) error {
-	id := work.Webhook.ID
+func (a *App) recoverOne(ctx context.Context, h recovery.Health, work recovery.Recovery) error {
+	id, err := h.Webhook.ID, h.Err
+	work.Webhook = h.Webhook
 	work.Say = func(step string) { a.printf("Webhook %s: %s.", id, step) }
 	work.Count = func(arrived, total int) {
 		a.progressf("Webhook %s: %d of %d deliveries have arrived", id, arrived, total)
 	}
-	err := work.Run(ctx)
+	if h.Problem == recovery.Missing {
+		err = &recovery.BadAnswer{Problem: h.Advice()}
+	}
+	if err == nil {
+		err = work.Run(ctx)
+	}
 	if err != nil && ctx.Err() == nil {
 		a.printf("Webhook %s is not recovered: %s", id, err)
 	}
 	return err
 }
 
-// summarise gives no answer precedence over a bad one.
+// summarise lets an API failure (exit 1) outrank a receiver failure (exit 2).
 func summarise(ctx context.Context, failures []error) error {
 	failures = slices.DeleteFunc(failures, func(err error) bool { return err == nil })
 	if len(failures) == 0 {
@@ -131,9 +142,13 @@ func summarise(ctx context.Context, failures []error) error {
 		return advised{ctx.Err(), advice}
 	}
 	for _, err := range failures {
-		if _, isBad := errors.AsType[*recovery.BadAnswer](err); !isBad {
+		if _, isBad := errors.AsType[*recovery.BadAnswer](err); isBad {
+			continue
+		}
+		if mayPass(err) {
 			return advised{err, advice}
 		}
+		return err
 	}
 	return errReported
 }

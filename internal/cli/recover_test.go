@@ -26,7 +26,7 @@ func TestRecoverStopsWhileTheReceiverFailsAndIsHarmlessTwice(t *testing.T) {
 		t.Run(variations, func(t *testing.T) {
 			term := newTerminal(t, acc.Playing(variations)).withWebhook()
 			exhausted, queued := term.Pause()
-			term.Advance(10 * acc.Day) // longer than status looks back
+			term.Advance(10 * acc.Day)
 			term.Register("https://fine.example.com/")
 
 			output := term.run(0, "recover", "-all", "-dry-run")
@@ -63,7 +63,7 @@ func TestRecoverSaysWhenTheReceiverFailsAgainOrNothingMoves(t *testing.T) {
 	term := newTerminal(t).withWebhook()
 	term.Pause()
 	term.Inject(sandbox.ResumeWebhook, 1, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { w.WriteHeader(http.StatusAccepted) })
-	assert.Contains(t, term.run(2, "recover", "1001"), "0 of 2 deliveries arrived, and then none for 1m0s")
+	assert.Contains(t, term.run(2, "recover", "1001"), "0 of 2 deliveries arrived. Nothing has arrived for a minute")
 
 	term.Inject(sandbox.ResumeWebhook, 1, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		term.Receiver.Answer(http.StatusInternalServerError)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/urfave/cli/v3"
@@ -29,29 +28,13 @@ func forwardingFlags() []cli.Flag {
 // forwarding is what those flags say.
 type forwarding struct {
 	target *url.URL
-	types  forward.Types
+	types  sursa.Types
 }
 
 func (a *App) parseForwarding(command *cli.Command) (forwarding, error) {
-	target, err := parseFlag(command, "to", forward.ParseTarget)
-	parsed := forwarding{target: target}
-	if err := cmp.Or(noArguments(command), err); err != nil {
-		return parsed, err
-	}
-	for text := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(command.StringSlice("events"), " "), ",", " ")) {
-		pattern, err := sursa.ParseTypePattern(text)
-		if err != nil {
-			return parsed, fmt.Errorf("-events: %w", err)
-		}
-		if hint := sursa.Misspelling(string(pattern)); hint != "" {
-			a.notef("-events: %s", hint)
-		}
-		parsed.types = append(parsed.types, pattern)
-	}
-	if command.IsSet("events") && len(parsed.types) == 0 {
-		return parsed, errors.New("-events is empty; leave it out for all types")
-	}
-	return parsed, nil
+	target, targetErr := parseFlag(command, "to", forward.ParseTarget)
+	types, typesErr := a.parseTypes(command)
+	return forwarding{target, types}, cmp.Or(noArguments(command), targetErr, typesErr)
 }
 
 var errNoTarget = errors.New("give the receiver's URL with -to")

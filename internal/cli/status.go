@@ -3,11 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/urfave/cli/v3"
@@ -21,137 +21,157 @@ import (
 func (a *App) statusCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "status",
-		Usage:     "show which webhooks fail, and what to do",
+		Usage:     "show which webhooks miss events, and what to do",
 		ArgsUsage: "[WEBHOOK...]",
-		Description: "Checks the named webhooks, or all, and lists them worst first. Exits 2 if one is not active,\n" +
-			"has a delivery that is being retried, or has one that Sursa gave up on.\n\n" + example("status -json"),
+		Description: "Checks the named webhooks, or all, and lists them worst first. A webhook is healthy if each event that Sursa\n" +
+			"queued for it has arrived or is on its way. Exits 2 if one has a problem, and 1 if one could not be read.\n\n" +
+			example("status -failing-for 10m -max-secret-age 100d"),
 		Flags: []cli.Flag{
-			&cli.BoolFlag{Name: "json", Usage: "print JSON"},
-			&cli.StringFlag{Name: "since", DefaultText: "7d", Usage: "count exhausted deliveries from this `TIME`: " + momentFormat},
+			&cli.StringFlag{Name: "since", DefaultText: "30d", Usage: "look back to this `TIME`: " + momentFormat},
+			&cli.StringSliceFlag{Name: "ignore", Usage: "leave out the webhook or event with this `ID`; repeatable"},
+			&cli.StringFlag{Name: "failing-for", Usage: "a failure younger than this `SPAN` is no problem yet"},
+			&cli.StringFlag{Name: "max-secret-age", Usage: "a secret older than this `SPAN`, or of unknown age, is a problem"},
+			jsonFlag(),
+			&cli.BoolFlag{Name: "prometheus", Usage: "print metrics, for the node exporter's textfile collector"},
 		},
 		Action: a.status,
 	}
 }
 
-func (a *App) status(ctx context.Context, command *cli.Command) error {
-	names := command.Args().Slice()
+func parseRules(command *cli.Command) (recovery.Rules, error) {
 	since, sinceErr := parseFlag(command, "since", duration.ParseMoment)
-	inv, clientErr := a.inventory()
-	if err := cmp.Or(sinceErr, checkNames(names...), clientErr); err != nil {
-		return err
-	}
-	all, err := a.check(ctx, inv, names, cmp.Or(since, duration.Moment{Ago: recovery.HealthWindow}))
-	if err != nil {
-		return err
-	}
-	slices.SortStableFunc(all, recovery.WorstFirst)
-	for _, health := range all {
-		if caveat := health.Caveat(); caveat != "" {
-			a.notef("%s", caveat)
-		}
-		for _, eventType := range health.Webhook.Events {
-			if hint := sursa.Misspelling(eventType); hint != "" {
-				a.notef("Webhook %s: %s", health.Webhook.ID, hint)
-			}
-		}
-	}
-	isHealthy := len(all) == 0 || all[0].Healthy()
-	if command.Bool("json") {
-		err = a.printStatusJSON(all, isHealthy)
-	} else {
-		a.printStatusTable(all)
-	}
-	if err == nil && !isHealthy {
-		return errReported
-	}
-	return err
+	ignore, ignoreErr := parseListFlag(command, "ignore", sursa.ParseID)
+	failingFor, failingErr := parseFlag(command, "failing-for", duration.Parse)
+	maxAge, ageErr := parseFlag(command, "max-secret-age", duration.ParsePositive)
+	return recovery.Rules{Since: since, Ignore: ignore, FailingFor: failingFor, MaxSecretAge: maxAge}, cmp.Or(sinceErr, ignoreErr, failingErr, ageErr)
 }
 
-// check takes no names for all.
-func (a *App) check(ctx context.Context, inv *inventory.Inventory, names []string, since duration.Moment) ([]recovery.Health, error) {
-	defer a.endProgress()
-	if len(names) > 0 {
-		return recovery.Check(ctx, inv, names, since)
+// fleetReport is what status found, worst first.
+type fleetReport struct {
+	rows    []recovery.Health
+	at      time.Time // on Sursa's clock
+	listErr error     // so rows are missing
+}
+
+func (r fleetReport) isHealthy() bool {
+	return r.listErr == nil && (len(r.rows) == 0 || r.rows[0].Healthy())
+}
+
+// readErr returns the first thing that could not be read.
+func (r fleetReport) readErr() error {
+	for _, h := range r.rows {
+		if h.Err != nil {
+			return cmp.Or(r.listErr, fmt.Errorf("webhook %s could not be read: %w", h.Webhook.ID, h.Err))
+		}
 	}
-	all, err := recovery.CheckAll(ctx, inv, since, func(done int) { a.progressf("Checked %d webhooks", done) })
-	if err == nil && len(all) == 0 {
+	return r.listErr
+}
+
+func (a *App) status(ctx context.Context, command *cli.Command) error {
+	if command.Bool("json") && command.Bool("prometheus") {
+		return errors.New("give either -json or -prometheus")
+	}
+	names := command.Args().Slice()
+	rules, rulesErr := parseRules(command)
+	inv, invErr := a.inventory()
+	if err := cmp.Or(rulesErr, checkNames(names...), invErr); err != nil {
+		return err
+	}
+	report := a.checkFleet(ctx, inv, names, rules)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if since := rules.Since.Time(report.at); since.After(report.at) {
+		return fmt.Errorf("-since is in the future, so it would hide every lost event; Sursa's time is %s", timeText(report.at))
+	}
+
+	var err error
+	switch {
+	case command.Bool("prometheus"): // even without rows, so that an alert can tell that the check failed
+		err = writeMetrics(a.Stdout, report)
+	case report.listErr != nil && len(report.rows) == 0:
+	case command.Bool("json"):
+		err = a.printJSON(newStatusJSON(report))
+	default:
+		a.printStatus(report)
+	}
+	if err := cmp.Or(err, report.readErr()); err != nil || report.isHealthy() {
+		return err
+	}
+	return errReported
+}
+
+// checkFleet takes no names for all.
+func (a *App) checkFleet(ctx context.Context, inv *inventory.Inventory, names []string, rules recovery.Rules) fleetReport {
+	defer a.endProgress()
+	fleet := recovery.Fleet{Inventory: inv, Rules: rules, Progress: func(webhooks, deliveries int) {
+		a.progressf("Checked %s, and read %s", recovery.Count(webhooks, "webhook"), recovery.Count(deliveries, "delivery"))
+	}}
+	var report fleetReport
+	if len(names) > 0 {
+		report.rows = fleet.Check(ctx, names)
+	} else {
+		report.rows, report.listErr = fleet.CheckAll(ctx)
+	}
+	if report.listErr == nil && len(report.rows) == 0 && len(rules.Ignore) == 0 {
 		a.notef("This key's organisation has no webhooks. If it should, check SURSA_API_KEY and SURSA_ENDPOINT.")
 	}
-	return all, err
+	slices.SortStableFunc(report.rows, recovery.WorstFirst)
+	report.at = inv.API.Now()
+	return report
 }
 
-func (a *App) printStatusTable(all []recovery.Health) {
-	var aligned strings.Builder
-	table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "WEBHOOK\tHOST\tHEALTH\tSTATUS\tQUEUED\tEXHAUSTED\tFAILING SINCE\tLAST SUCCESS")
-	for _, h := range all {
-		verdict, more := "ok", ""
-		if !h.Healthy() {
-			verdict = "FAILING"
-		}
-		if h.Truncated {
-			more = "+"
-		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d%s\t%d%s\t%s\t%s\n", sursa.Printable(string(h.Webhook.ID)), sursa.Host(h.Webhook.URL), verdict,
-			sursa.Printable(string(h.Webhook.Status)), h.Queued, more, h.Exhausted, more, timeText(h.FailingSince), timeText(h.LastSuccessAt))
-	}
-	_ = table.Flush() // it writes to memory
-	fmt.Fprint(a.Stdout, aligned.String())
+const maxDescriptionWidth = 40
 
-	failing := slices.DeleteFunc(slices.Clone(all), recovery.Health.Healthy)
-	for _, h := range failing {
-		a.printf("")
-		a.printf("Webhook %s (%s)", h.Webhook.ID, sursa.Host(h.Webhook.URL))
-		if !h.LastAttempt.AttemptedAt.IsZero() {
-			a.printf("  At %s the receiver %s.", timeText(h.LastAttempt.AttemptedAt), recovery.Answer(h.LastAttempt.Outcome))
+func (a *App) printStatus(report fleetReport) {
+	shown := a.newTable(report.at, "WEBHOOK", "HOST", "HEALTH", "STATUS", "QUEUED", "EXHAUSTED", "FAILING SINCE", "LAST SUCCESS", "SECRET AGE", "DESCRIPTION")
+	healthy := 0
+	for _, h := range report.rows {
+		queued, exhausted := strconv.Itoa(h.Queued), strconv.Itoa(h.Exhausted)
+		if !wasRead(h) {
+			queued, exhausted = "?", "?"
 		}
-		a.printf("  %s", h.Advice())
+		shown.add(!h.Healthy(), string(h.Webhook.ID), sursa.Host(h.Webhook.URL), cmp.Or(strings.ToUpper(string(h.Problem)), "ok"), string(h.Webhook.Status),
+			queued, exhausted, shown.time(h.FailingSince), shown.time(h.LastSuccessAt), age(h.Webhook.SecretIssuedAt(), report.at), shorten(h.Description, maxDescriptionWidth))
+		if h.Healthy() {
+			healthy++
+		}
+	}
+	a.printTable(shown)
+	for _, h := range report.rows {
+		if !h.Healthy() || len(h.Notes) > 0 {
+			a.printDetails(h)
+		}
 	}
 	a.printf("")
-	a.printf("%d of %d webhooks are healthy.", len(all)-len(failing), len(all))
-	if slices.ContainsFunc(all, func(h recovery.Health) bool { return h.Truncated }) {
-		a.printf("A + means that only the latest 1,000 deliveries were read. recover reads them all.")
+	a.printf("Healthy: %d of %s.", healthy, recovery.Count(len(report.rows), "webhook"))
+}
+
+func (a *App) printDetails(h recovery.Health) {
+	a.printf("")
+	heading := "Webhook " + string(h.Webhook.ID)
+	if label := cmp.Or(shorten(h.Description, maxDescriptionWidth), sursa.Host(h.Webhook.URL)); label != "" {
+		heading += " (" + label + ")"
+	}
+	a.printf("%s", heading)
+	if !h.Healthy() && !h.LastAttempt.AttemptedAt.IsZero() && !h.LastAttempt.Succeeded() {
+		a.printf("  At %s the receiver %s.", timeText(h.LastAttempt.AttemptedAt), recovery.Answer(h.LastAttempt.Outcome))
+	}
+	if h.BlockingEventID != "" {
+		a.printf("  %s holds up the queue, which has waited since %s.", h.BlockingEventID, timeText(h.OldestQueuedAt))
+	}
+	if !h.Healthy() {
+		a.printf("  %s", h.Advice())
+	}
+	for _, note := range h.Notes {
+		a.printf("  Note: %s", note)
 	}
 }
 
-type statusJSON struct {
-	Healthy  bool          `json:"healthy"`
-	Webhooks []webhookJSON `json:"webhooks"`
-}
-
-type webhookJSON struct {
-	ID             string     `json:"id"`
-	Host           string     `json:"host"`
-	Healthy        bool       `json:"healthy"`
-	Status         string     `json:"status"`
-	Queued         int        `json:"queued"`
-	Exhausted      int        `json:"exhausted"`
-	FailingSince   *time.Time `json:"failing_since"`
-	LastStatusCode *int64     `json:"last_status_code"`
-	LastError      *string    `json:"last_error"`
-	LastSuccessAt  *time.Time `json:"last_success_at"`
-	Truncated      bool       `json:"truncated"`
-	Advice         string     `json:"advice,omitempty"`
-}
-
-func (a *App) printStatusJSON(all []recovery.Health, isHealthy bool) error {
-	report := statusJSON{Healthy: isHealthy, Webhooks: []webhookJSON{}}
-	for _, h := range all {
-		report.Webhooks = append(report.Webhooks, webhookJSON{
-			ID: sursa.Printable(string(h.Webhook.ID)), Host: sursa.Host(h.Webhook.URL), Status: sursa.Printable(string(h.Webhook.Status)),
-			Healthy: h.Healthy(), Queued: h.Queued, Exhausted: h.Exhausted, Truncated: h.Truncated,
-			FailingSince: timeOrNull(h.FailingSince), LastSuccessAt: timeOrNull(h.LastSuccessAt),
-			LastStatusCode: h.LastAttempt.StatusCode, LastError: h.LastAttempt.Error, Advice: sursa.Printable(h.Advice()),
-		})
+// age gives whole days, as rotate_after is usually written.
+func age(since, now time.Time) string {
+	if since.IsZero() {
+		return ""
 	}
-	encoder := json.NewEncoder(a.Stdout)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(report)
-}
-
-func timeOrNull(at time.Time) *time.Time {
-	if at.IsZero() {
-		return nil
-	}
-	return new(at.UTC())
+	return fmt.Sprintf("%dd", max(0, now.Sub(since))/(24*time.Hour))
 }

@@ -23,7 +23,7 @@ const (
 type Listener struct {
 	Client   *sursa.Client
 	Receiver *Receiver
-	Types    Types
+	Types    sursa.Types
 
 	Ready   func()
 	Sent    func(event sursa.RawEvent, answer string)
@@ -69,7 +69,7 @@ func (l *Listener) skipPast(ctx context.Context) error {
 func (l *Listener) poll(ctx context.Context, isDeep bool) ([]sursa.RawEvent, error) {
 	horizon := l.newest.Add(-lookBack)
 	var fresh []sursa.RawEvent
-	for page, err := range l.Client.FeedPages(ctx, l.Types.filter(horizon)) {
+	for page, err := range l.Client.FeedPages(ctx, sursa.EventFilter{Types: l.Types, CreatedSince: horizon}) {
 		if err != nil {
 			return nil, err
 		}
@@ -99,7 +99,7 @@ func (l *Listener) poll(ctx context.Context, isDeep bool) ([]sursa.RawEvent, err
 
 func (l *Listener) post(ctx context.Context, events []sursa.RawEvent) error {
 	for _, event := range events {
-		if !l.Types.match(event.Type) {
+		if !l.Types.Match(event.Type) {
 			continue
 		}
 		answer, err := l.Receiver.post(ctx, event)

@@ -84,13 +84,13 @@ func (r *Receiver) post(ctx context.Context, event sursa.RawEvent) (string, erro
 		return "", ctx.Err()
 	}
 	if err != nil {
-		return "", recovery.BadAnswerf("the receiver did not answer: %s", err)
+		return "", badAnswer("the receiver did not answer: %s", err)
 	}
 	_, _ = io.CopyN(io.Discard, response.Body, 64<<10) // only so that the connection can be reused
 
 	outcome := sursa.Outcome{StatusCode: new(int64(response.StatusCode)), DurationMS: r.clock.Now().Sub(started).Milliseconds()}
 	if !outcome.Succeeded() {
-		return "", recovery.BadAnswerf("the receiver answered %d%s", response.StatusCode, r.hint(response))
+		return "", badAnswer("the receiver answered %d%s", response.StatusCode, r.hint(response))
 	}
 	return recovery.Answer(outcome), nil
 }
@@ -135,4 +135,8 @@ func (r *Receiver) backoff(first, longest time.Duration, attempt int, response *
 	}
 	r.say(fmt.Sprintf("The receiver %s; trying again in %s", cause, wait.Round(time.Millisecond)))
 	return r.clock.RealSpan(wait)
+}
+
+func badAnswer(format string, args ...any) error {
+	return &recovery.BadAnswer{Problem: fmt.Sprintf(format, args...)}
 }

@@ -15,22 +15,6 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-// Types selects events by type. Empty selects all.
-type Types []sursa.TypePattern
-
-func (t Types) match(eventType string) bool {
-	return len(t) == 0 || slices.ContainsFunc(t, func(pattern sursa.TypePattern) bool { return pattern.Matches(eventType) })
-}
-
-// filter narrows the feed as far as it allows, which is to one pattern.
-func (t Types) filter(since time.Time) sursa.EventFilter {
-	filter := sursa.EventFilter{CreatedSince: since}
-	if len(t) == 1 {
-		filter.Type = t[0]
-	}
-	return filter
-}
-
 // Stopped is an error after which the events from some time on are still to be sent.
 type Stopped struct {
 	Cause error
@@ -45,7 +29,7 @@ type Replay struct {
 	Client       *sursa.Client
 	Receiver     *Receiver // nil for a dry run
 	Since, Until time.Time // Until is zero for now
-	Types        Types
+	Types        sursa.Types
 	Webhook      *sursa.Webhook // gives its event types and payload, and what it has delivered is skipped
 
 	Read func(events int)                              // while the feed is read
@@ -97,7 +81,7 @@ func (r Replay) gather(ctx context.Context, events *spool) error {
 		return err
 	})
 	readers.Go(func() error {
-		for page, err := range r.Client.FeedPages(ctx, r.Types.filter(r.Since)) {
+		for page, err := range r.Client.FeedPages(ctx, sursa.EventFilter{Types: r.Types, CreatedSince: r.Since}) {
 			if err != nil {
 				return err
 			}
@@ -128,7 +112,7 @@ func (r Replay) selects(event sursa.RawEvent) bool {
 	isSubscribed := r.Webhook == nil || slices.ContainsFunc(r.Webhook.Events, func(name string) bool {
 		return sursa.TypePattern(strings.ToLower(name)).Matches(event.Type)
 	})
-	return isInWindow && isSubscribed && r.Types.match(event.Type)
+	return isInWindow && isSubscribed && r.Types.Match(event.Type)
 }
 
 func (r Replay) delivered(ctx context.Context) (map[sursa.ID]bool, error) {
@@ -165,4 +149,12 @@ func thin(event []byte) []byte {
 		}
 	}
 	return append(thinned, `"payload":"thin"}`...)
+}
+
+// NotInFeed explains a 404 for an event, and leaves any other error as it is.
+func NotInFeed(id sursa.ID, err error) error {
+	if sursa.IsNotFound(err) {
+		return fmt.Errorf("the feed has no event %s; it keeps 30 days, and no test events", id)
+	}
+	return err
 }

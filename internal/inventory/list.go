@@ -124,20 +124,21 @@ func (l *sharedList) readPage(ctx context.Context) ([]sursa.Webhook, error) {
 		return nil, sursa.ErrTooManyRows
 	}
 	rows, err := l.pager.Next(ctx)
-	if l.pager.HasStarted() || !isNotOffered(err) {
+	if l.pager.HasStarted() || !IsListRefused(err) {
 		return rows, err
 	}
 	if _, feedErr := l.api.Organisation(ctx); feedErr != nil {
 		return nil, err
 	}
 	rows, err = l.pager.Next(ctx)
-	if isNotOffered(err) {
+	if IsListRefused(err) {
 		return nil, fmt.Errorf("%w: %w", ErrNoList, err)
 	}
 	return rows, err
 }
 
-func isNotOffered(err error) bool {
+// IsListRefused tells whether a page failed as it would if there were no list.
+func IsListRefused(err error) bool {
 	return sursa.HasStatus(err, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented)
 }
 

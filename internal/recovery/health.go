@@ -1,181 +1,169 @@
-// Package recovery finds the webhooks whose receivers miss events, and gets those events to them.
-// The provider and the command line are two fronts on it.
-//
-// [Check] reports health. [Recovery] has Sursa send what it holds. [Replay] and [Listener]
-// post events from the feed themselves, which also reaches what Sursa never queued.
 package recovery
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-const (
-	// HealthWindow is how far back an exhausted delivery counts by default.
-	HealthWindow = 7 * 24 * time.Hour
+// Problem is why a webhook is not healthy.
+type Problem string
 
-	maxHealthPages = 5 // per webhook
+// The problems. A webhook has the first of these that applies.
+const (
+	Missing      Problem = "missing"
+	Unknown      Problem = "unknown" // it or its log could not be read, or its status has a name that we do not know
+	Disabled     Problem = "disabled"
+	Paused       Problem = "paused"
+	Failing      Problem = "failing" // the last attempt at a queued event failed
+	Stalled      Problem = "stalled"
+	HasExhausted Problem = "exhausted"
+	OldSecret    Problem = "old_secret" // only with [Rules.MaxSecretAge]
+	NoProblem    Problem = ""
 )
 
-// Health is how a webhook's deliveries fare.
+var worstFirst = []Problem{Missing, Unknown, Disabled, Paused, Failing, Stalled, HasExhausted, OldSecret, NoProblem}
+
+// Rules adjust what counts as a problem. The zero value is the default.
+type Rules struct {
+	Since        duration.Moment // the start of the window
+	Ignore       []sursa.ID      // webhooks and events
+	FailingFor   time.Duration   // a younger failure is no problem yet
+	MaxSecretAge time.Duration
+}
+
+func (r Rules) since(now time.Time) time.Time {
+	return cmp.Or(r.Since, duration.Moment{Ago: Window}).Time(now)
+}
+
+// Health is how a webhook's events fare. Its texts are free of secrets.
 type Health struct {
-	Webhook sursa.Webhook
+	Webhook     sursa.Webhook // only the id or the URL, if it could not be read
+	Description string
+	Problem     Problem
+	Err         error    // what could not be read
+	Notes       []string // worth knowing, but no problem
 
-	Queued        int // waiting or being retried, of any age
-	Exhausted     int // within the window
-	FailingSince  time.Time
-	LastSuccessAt time.Time
-	LastAttempt   sursa.Attempt // zero if there was none; its error is scrubbed
-	Truncated     bool          // the window has more deliveries than were read
+	Queued          int        // events that wait or are being retried, of any age
+	Exhausted       int        // events that Sursa gave up on within the window
+	Refused         []sursa.ID // those of them that the receiver is known to refuse
+	BlockingEventID sursa.ID   // holds up the queue
+	OldestQueuedAt  time.Time
+	FailingSince    time.Time
+	NextAttemptAt   time.Time
+	LastSuccessAt   time.Time
+	LastAttempt     sursa.Attempt // zero if there was none
 
-	OldestUndelivered time.Time
-	UnknownStatuses   []string // of deliveries
-
-	hasLongQueue bool // its head, which holds up the rest, lies beyond what was read
+	oldestUndelivered time.Time
+	mayHaveLostOlder  bool // the outage began before the log does
 }
 
-// Healthy means active, with nothing being retried and nothing given up on.
-func (h Health) Healthy() bool {
-	isActive := h.Webhook.Status == sursa.StatusActive
-	return isActive && h.FailingSince.IsZero() && h.Exhausted == 0 && !h.hasLongQueue
-}
+// Healthy means that each event has arrived or is on its way.
+func (h Health) Healthy() bool { return h.Problem == NoProblem }
 
-// WorstFirst orders by how much is at stake: what is lost for good, then what is held up.
+// Truncated means that the log was too long to read.
+func (h Health) Truncated() bool { return errors.Is(h.Err, ErrLogTooLong) }
+
+// WorstFirst orders by how much is at stake.
 func WorstFirst(a, b Health) int {
-	return cmp.Or(cmp.Compare(b.severity(), a.severity()), cmp.Compare(b.Exhausted, a.Exhausted), cmp.Compare(b.Queued, a.Queued))
+	byProblem := cmp.Compare(slices.Index(worstFirst, a.Problem), slices.Index(worstFirst, b.Problem))
+	return cmp.Or(byProblem, cmp.Compare(b.Exhausted, a.Exhausted), cmp.Compare(b.Queued, a.Queued))
 }
 
-func (h Health) severity() int {
-	switch {
-	case h.Healthy():
-		return 0
-	case h.Webhook.Status == sursa.StatusActive:
-		return 1
-	case h.Webhook.Status == sursa.StatusDisabled:
-		return 3
+// CheckOne reads a webhook's log and judges it. It tells read, which may be nil, of each page.
+func CheckOne(ctx context.Context, client *sursa.Client, webhook sursa.Webhook, rules Rules, read func(rows int)) Health {
+	log, err := ReadLog(ctx, client, LogQuery{Webhook: webhook.ID, Since: rules.since(client.Now()), Read: read})
+	health := judge(client, webhook, log, rules)
+	if err != nil {
+		health.Problem, health.Err = Unknown, err
 	}
-	return 2
+	return health
 }
 
-// CheckOne reads a bounded part of a webhook's log: the window, and beyond it as far as the queue goes.
-func CheckOne(ctx context.Context, client *sursa.Client, webhook sursa.Webhook, since time.Time) (Health, error) {
-	health := Health{Webhook: webhook}
-	pages := 0
-	for page, err := range client.DeliveryPages(ctx, webhook.ID) {
-		if err != nil {
-			return Health{}, fmt.Errorf("the deliveries of webhook %s: %w", webhook.ID, err)
-		}
-		for _, delivery := range page.Rows {
-			health.add(delivery, since)
-		}
-		if page.IsLast || coversWindowAndQueue(page.Rows, since) {
-			break
-		}
-		pages++
-		if pages == maxHealthPages {
-			health.Truncated = true
-			health.hasLongQueue = isQueued(page.Rows[len(page.Rows)-1])
-			break
+func judge(client *sursa.Client, webhook sursa.Webhook, log *Log, rules Rules) Health {
+	now := client.Now()
+	isIgnored := func(e *event) bool { return slices.Contains(rules.Ignore, e.id) }
+	queued, exhausted := slices.DeleteFunc(log.with(Queued), isIgnored), slices.DeleteFunc(log.with(Exhausted), isIgnored)
+	h := Health{
+		Webhook: webhook, Description: client.Scrub(webhook.Description), Queued: len(queued), Exhausted: len(exhausted),
+		LastSuccessAt: log.LastSuccessAt, LastAttempt: log.LastAttempt, NextAttemptAt: log.nextAttemptAt,
+	}
+	if h.LastAttempt.Error != nil {
+		h.LastAttempt.Error = new(client.ScrubAbout(webhook.URL, *h.LastAttempt.Error))
+	}
+	for _, e := range slices.Concat(queued, exhausted) {
+		h.oldestUndelivered, h.FailingSince = earlier(h.oldestUndelivered, e.queuedAt), earlier(h.FailingSince, e.firstFailureAt)
+		if !e.isInQueue && e.isRefused() {
+			h.Refused = append(h.Refused, e.id)
 		}
 	}
-	if health.LastAttempt.Error != nil {
-		health.LastAttempt.Error = new(client.ScrubAbout(webhook.URL, *health.LastAttempt.Error))
-	}
-	return health, nil
-}
-
-// CheckQueue is [CheckOne] with an empty window. Unless the queue is long, it takes one request.
-func CheckQueue(ctx context.Context, client *sursa.Client, webhook sursa.Webhook) (Health, error) {
-	return CheckOne(ctx, client, webhook, client.Now().AddDate(100, 0, 0))
-}
-
-func coversWindowAndQueue(page []sursa.Delivery, since time.Time) bool {
-	return sursa.ReachesBack(page, since) && !isInWindow(page[len(page)-1], since)
-}
-
-// isInWindow goes by the last attempt too, since a delivery may wait for weeks before Sursa gives up on it.
-func isInWindow(delivery sursa.Delivery, since time.Time) bool {
-	return isQueued(delivery) || !delivery.CreatedAt.Before(since) || !lastAttempt(delivery).AttemptedAt.Before(since)
-}
-
-func statusOf(delivery sursa.Delivery) string { return string(delivery.Status) }
-
-func isQueued(delivery sursa.Delivery) bool {
-	status := statusOf(delivery)
-	return status == sursa.DeliveryPending || status == sursa.DeliveryRetrying
-}
-
-func lastAttempt(delivery sursa.Delivery) sursa.Attempt {
-	if len(delivery.Attempts) == 0 {
-		return sursa.Attempt{}
-	}
-	return slices.MaxFunc(delivery.Attempts, func(a, b sursa.Attempt) int { return cmp.Compare(a.Number, b.Number) })
-}
-
-func (h *Health) add(delivery sursa.Delivery, since time.Time) {
-	last := lastAttempt(delivery)
-	if last.AttemptedAt.After(h.LastAttempt.AttemptedAt) {
-		h.LastAttempt = last
-	}
-	if last.Succeeded() && last.AttemptedAt.After(h.LastSuccessAt) {
-		h.LastSuccessAt = last.AttemptedAt
-	}
-	status := statusOf(delivery)
-	if status == sursa.DeliverySucceeded {
-		return
-	}
-	if !last.Succeeded() {
-		h.OldestUndelivered = earlier(h.OldestUndelivered, delivery.CreatedAt)
-	}
-	if !isInWindow(delivery, since) {
-		return
-	}
-
-	isFailing := true
-	switch status {
-	case sursa.DeliveryPending:
-		h.Queued++
-		isFailing = false
-	case sursa.DeliveryRetrying:
-		h.Queued++
-	case sursa.DeliveryExhausted:
-		h.Exhausted++
-	default: // a name that we do not know is judged by the attempts
-		isFailing = len(delivery.Attempts) > 0 && !last.Succeeded()
-		if !slices.Contains(h.UnknownStatuses, status) {
-			h.UnknownStatuses = append(h.UnknownStatuses, status)
+	for _, e := range log.events { // the present outage may have begun before the window
+		if !h.FailingSince.IsZero() && !isIgnored(e) && e.firstFailureAt.After(log.LastSuccessAt) {
+			h.FailingSince = earlier(h.FailingSince, e.firstFailureAt)
 		}
 	}
-	if isFailing {
-		h.FailingSince = earlier(h.FailingSince, failingSince(delivery))
-	}
-}
 
-// failingSince returns the start of a delivery's present run of failures.
-func failingSince(delivery sursa.Delivery) time.Time {
-	var since, succeededAt time.Time
-	for _, attempt := range delivery.Attempts {
-		if attempt.Succeeded() && attempt.AttemptedAt.After(succeededAt) {
-			succeededAt = attempt.AttemptedAt
+	isActive, isFailing, isStalled := webhook.Status == sursa.StatusActive, false, false
+	if len(queued) > 0 {
+		h.OldestQueuedAt = queued[0].queuedAt
+		if blocker := log.blocker(); blocker != nil {
+			h.BlockingEventID, h.FailingSince = blocker.id, cmp.Or(h.FailingSince, blocker.lastAttempt.AttemptedAt)
+			isFailing = rules.FailingFor == 0 || now.Sub(h.FailingSince) >= rules.FailingFor
+		}
+		isStalled = log.isStalled(now)
+		if h.BlockingEventID == "" && (isStalled || !isActive) {
+			h.BlockingEventID = queued[0].id
 		}
 	}
-	for _, attempt := range delivery.Attempts {
-		if attempt.AttemptedAt.After(succeededAt) {
-			since = earlier(since, attempt.AttemptedAt)
-		}
+	isHeldUp := !isActive || !h.oldestUndelivered.IsZero() && now.Sub(h.oldestUndelivered) >= stallAfter
+	h.mayHaveLostOlder = log.startsInOutage && isHeldUp && now.Sub(webhook.CreatedAt) > sursa.FeedRetention
+
+	switch issuedAt := webhook.SecretIssuedAt(); {
+	case webhook.Status == sursa.StatusDisabled:
+		h.Problem = Disabled
+	case webhook.Status == sursa.StatusPaused:
+		h.Problem = Paused
+	case !isActive:
+		h.Problem = Unknown
+	case isFailing:
+		h.Problem = Failing
+	case isStalled:
+		h.Problem = Stalled
+	case h.Exhausted > 0:
+		h.Problem = HasExhausted
+	case rules.MaxSecretAge > 0 && (issuedAt.IsZero() || now.Sub(issuedAt) > rules.MaxSecretAge):
+		h.Problem = OldSecret
 	}
-	return cmp.Or(since, delivery.CreatedAt)
+	h.Notes = h.notes(log.UnknownStatuses, now)
+	return h
 }
 
-// earlier takes the zero time for none.
-func earlier(a, b time.Time) time.Time {
-	if a.IsZero() || b.Before(a) {
-		return b
+// leavingSoon is how long before an undelivered event leaves the feed that is noted.
+const leavingSoon = 7 * 24 * time.Hour
+
+const olderMayBeLost = "The outage began before the 30 days that Sursa keeps, so older events may be lost for good."
+
+func (h Health) notes(unknownStatuses []sursa.Status, now time.Time) []string {
+	var notes []string
+	if h.mayHaveLostOlder {
+		notes = append(notes, olderMayBeLost)
 	}
-	return a
+	if leavesAt := h.oldestUndelivered.Add(sursa.FeedRetention); !h.oldestUndelivered.IsZero() && leavesAt.Sub(now) < leavingSoon {
+		notes = append(notes, "Undelivered events leave the feed from "+timeText(leavesAt)+" on, and are then lost for good.")
+	}
+	for _, eventType := range h.Webhook.EventSet() {
+		if hint := sursa.Misspelling(eventType); hint != "" {
+			notes = append(notes, hint)
+		}
+	}
+	if len(unknownStatuses) > 0 {
+		notes = append(notes, fmt.Sprintf("Deliveries have a status that this version does not know: %q. They are judged by their attempts.", unknownStatuses))
+	}
+	return notes
 }

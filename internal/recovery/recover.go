@@ -1,37 +1,18 @@
 package recovery
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
-
-const (
-	// RecoverWindow is how far back exhausted deliveries are sent again by default. It is longer
-	// than [HealthWindow], since a webhook may have been paused for longer than that.
-	RecoverWindow = sursa.FeedRetention
-
-	firstPoll = 200 * time.Millisecond
-	lastPoll  = 2 * time.Second
-	// maxStall is how long to wait while nothing arrives. Sursa gives one attempt 10 seconds.
-	maxStall = time.Minute
-)
-
-// BadAnswer is an error that lies with the receiver or the webhook, not with the asking.
-type BadAnswer struct{ Problem string }
-
-func (e *BadAnswer) Error() string { return e.Problem }
-
-// BadAnswerf formats a [BadAnswer].
-func BadAnswerf(format string, args ...any) error { return &BadAnswer{fmt.Sprintf(format, args...)} }
 
 // Test sends a test event and says what the receiver answered. Anything but 2xx is a [BadAnswer].
 func Test(ctx context.Context, inv *inventory.Inventory, id sursa.ID) (string, error) {
@@ -41,176 +22,198 @@ func Test(ctx context.Context, inv *inventory.Inventory, id sursa.ID) (string, e
 	}
 	answer := "The receiver " + Answer(result.Outcome)
 	if !result.Delivered.Value {
-		return "", BadAnswerf("%s. Check that it is up, has the current secret and answers 2xx within 10 seconds", answer)
+		return "", &BadAnswer{answer + ". " + howToFix(result.Outcome) + ", and try again. It must answer 2xx within 10 seconds."}
 	}
 	return answer, nil
 }
 
-// Recovery is the work of getting one webhook's held-up deliveries to its receiver.
+// Recovery is the work of getting one webhook's held-up events to its receiver.
 type Recovery struct {
 	Inventory *inventory.Inventory
 	Webhook   sursa.Webhook
 	Since     duration.Moment
+	EventID   sursa.ID // if set, just this event is redelivered, whatever became of it
 	DryRun    bool
 	Say       func(step string)
 	Count     func(arrived, total int) // while it waits
 }
 
-// Run tests the receiver, resumes, redelivers and waits. Running it twice is harmless.
+// repair is a recovery under way.
+type repair struct {
+	Recovery
+	api            *sursa.Client
+	log            *Log // the latest
+	health         Health
+	seen           map[sursa.ID]*event // as it was before any failure that is still to be dealt with
+	arrived, total int
+}
+
+// Run tests the receiver, gets the queue moving, redelivers what is exhausted, and waits.
+// It returns nil only if every event has arrived. Running it twice is harmless.
 func (r Recovery) Run(ctx context.Context) error {
-	since := r.Since.Time(r.Inventory.API.Now())
-	if r.Webhook.Status == sursa.StatusDisabled {
-		health, err := CheckOne(ctx, r.Inventory.API, r.Webhook, since)
-		return cmp.Or(err, BadAnswerf("%s. %s", inventory.ErrDisabled, health.Advice()))
+	api, rules := r.Inventory.API, Rules{Since: r.Since}
+	log, err := ReadLog(ctx, api, LogQuery{Webhook: r.Webhook.ID, Since: rules.since(api.Now()), Watch: r.EventID})
+	if err != nil {
+		return err
 	}
-	if !r.DryRun {
+	work := &repair{Recovery: r, api: api, log: log, health: judge(api, r.Webhook, log, rules), seen: maps.Clone(log.events)}
+	switch {
+	case work.health.Problem == Disabled || work.health.Problem == Unknown:
+		return &BadAnswer{work.health.Advice()}
+	case r.EventID != "":
+		return work.redeliverNamed(ctx)
+	}
+	return work.repairAll(ctx)
+}
+
+func (r *repair) repairAll(ctx context.Context) error {
+	queued, exhausted := r.log.with(Queued), slices.DeleteFunc(r.log.with(Exhausted), (*event).isRefused)
+	r.total = len(queued) + r.health.Exhausted
+	if r.DryRun {
+		r.describe(len(queued), exhausted)
+		return nil
+	}
+	if isDraining := r.health.Healthy() && len(queued) > 0; !isDraining {
 		answer, err := Test(ctx, r.Inventory, r.Webhook.ID)
 		if err != nil {
 			return err
 		}
 		r.Say(answer)
 	}
-	missing, err := r.missingDeliveries(ctx, since)
-	if err != nil {
+	if err := r.release(ctx); err != nil {
 		return err
 	}
-	exhausted := withStatus(missing, sursa.DeliveryExhausted)
-	if r.DryRun {
-		r.describe(len(missing)-len(exhausted), exhausted)
-		return nil
-	}
-	if err := r.release(ctx, missing); err != nil {
-		return err
-	}
-	if len(missing) == 0 {
-		r.Say("No delivery is queued or exhausted")
-		return nil
-	}
-	return r.await(ctx, missing)
-}
 
-// missingDeliveries returns those that are queued, and those exhausted within the window, oldest first.
-func (r Recovery) missingDeliveries(ctx context.Context, since time.Time) ([]sursa.Delivery, error) {
-	var missing []sursa.Delivery
-	health := Health{Webhook: r.Webhook}
-	for page, err := range r.Inventory.API.DeliveryPages(ctx, r.Webhook.ID) {
+	// The queue drains first. Then each exhausted event goes alone, so that
+	// one which the receiver refuses holds up as little as it can.
+	waiting, err := r.await(ctx, queued)
+	for _, e := range exhausted {
 		if err != nil {
-			return nil, err
-		}
-		for _, delivery := range page.Rows {
-			health.add(delivery, since)
-			isExhausted := statusOf(delivery) == sursa.DeliveryExhausted && isInWindow(delivery, since)
-			if isExhausted || isQueued(delivery) {
-				missing = append(missing, delivery)
-			}
-		}
-		if coversWindowAndQueue(page.Rows, since) {
-			break
-		}
-	}
-	if caveat := health.Caveat(); caveat != "" {
-		r.Say(strings.TrimSuffix(caveat, "."))
-	}
-	slices.SortFunc(missing, func(a, b sursa.Delivery) int {
-		return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.Sequence, b.Sequence))
-	})
-	return missing, nil
-}
-
-func withStatus(deliveries []sursa.Delivery, status string) []sursa.Delivery {
-	return slices.DeleteFunc(slices.Clone(deliveries), func(d sursa.Delivery) bool { return statusOf(d) != status })
-}
-
-func (r Recovery) describe(queued int, exhausted []sursa.Delivery) {
-	r.Say("Would send a test event")
-	if r.Webhook.Status == sursa.StatusPaused {
-		r.Say("Would resume the webhook")
-	}
-	for _, delivery := range exhausted {
-		r.Say(fmt.Sprintf("Would redeliver %s %s", delivery.EventType, delivery.EventID))
-	}
-	r.Say(fmt.Sprintf("Would wait for %d queued and %d exhausted deliveries", queued, len(exhausted)))
-}
-
-// release gets the deliveries moving again.
-func (r Recovery) release(ctx context.Context, missing []sursa.Delivery) error {
-	resumed, err := r.Inventory.ResumeIfPaused(ctx, r.Webhook.ID)
-	if errors.Is(err, inventory.ErrDisabled) {
-		return BadAnswerf("%s", err)
-	}
-	if err != nil {
-		return err
-	}
-	toSend := withStatus(missing, sursa.DeliveryExhausted)
-	if resumed {
-		r.Say("Resumed the webhook")
-	} else {
-		// Its next retry may be a day away, and holds back all the others.
-		toSend = append(withStatus(missing, sursa.DeliveryRetrying), toSend...)
-	}
-	for _, delivery := range toSend {
-		if err := r.Inventory.API.Redeliver(ctx, r.Webhook.ID, delivery.ID); err != nil {
 			return err
 		}
-		r.Say(fmt.Sprintf("Redelivering %s %s", delivery.EventType, delivery.EventID))
+		if err = r.redeliver(ctx, e); err != nil {
+			return err
+		}
+		if waiting = append(waiting, e); len(waiting) == 1 {
+			waiting, err = r.await(ctx, waiting)
+		}
+	}
+	if err == nil && len(waiting) > 0 && len(exhausted) > 0 {
+		waiting, err = r.await(ctx, waiting) // the queue stands still, but redeliveries may go round it
+	}
+	if err != nil {
+		return err
+	}
+	return r.conclude(waiting)
+}
+
+func (r *repair) describe(queued int, exhausted []*event) {
+	r.Say("Would send a test event")
+	if r.health.Problem == Paused {
+		r.Say("Would resume the webhook")
+	}
+	r.Say("Would wait for " + Count(queued, "queued event"))
+	for _, e := range exhausted {
+		r.Say(fmt.Sprintf("Would redeliver %s %s", e.eventType, e.id))
+	}
+	for _, id := range r.health.Refused {
+		r.Say(fmt.Sprintf("Would leave out %s, which the receiver refuses", id))
+	}
+}
+
+// release gets the queue moving again.
+func (r *repair) release(ctx context.Context) error {
+	resumed, err := r.Inventory.ResumeIfPaused(ctx, r.Webhook.ID)
+	if errors.Is(err, inventory.ErrDisabled) {
+		return r.disabled()
+	}
+	if resumed {
+		r.Say("Resumed the webhook")
+	}
+	// Its next retry may be a day away. But where redeliveries are rows of their own,
+	// one more could only join the end of the queue, and hold that up again if it fails.
+	head := r.log.events[r.health.BlockingEventID]
+	if resumed || err != nil || head == nil || head.rows > 1 {
+		return err
+	}
+	err = r.redeliver(ctx, head)
+	if sursa.HasStatus(err, http.StatusBadRequest, http.StatusConflict, http.StatusUnprocessableEntity) {
+		r.Say(fmt.Sprintf("Sursa does not redeliver %s while it retries it", head.id))
+		return nil
+	}
+	return err
+}
+
+func (r *repair) redeliver(ctx context.Context, e *event) error {
+	err := r.api.Redeliver(ctx, r.Webhook.ID, e.deliveryID)
+	if err == nil {
+		r.Say(fmt.Sprintf("Redelivering %s %s", e.eventType, e.id))
+	}
+	return err
+}
+
+func (r *repair) redeliverNamed(ctx context.Context) error {
+	e := r.log.events[r.EventID]
+	switch {
+	case e == nil:
+		return &BadAnswer{fmt.Sprintf("Its log has no event %s, so Sursa cannot redeliver it. To send it from the feed, run %s.",
+			r.EventID, quoted("replay", string(r.EventID), "-webhook", string(r.Webhook.ID), "-to", "URL"))}
+	case r.health.Problem == Paused:
+		return &BadAnswer{"It is paused, so a redelivery would only wait. Run " + r.health.recoverCommand() + " first."}
+	case r.DryRun:
+		r.Say(fmt.Sprintf("Would redeliver %s %s", e.eventType, e.id))
+		return nil
+	}
+	// Only this event is the subject.
+	r.total, r.health.Refused, r.health.mayHaveLostOlder = 1, nil, false
+	if err := r.redeliver(ctx, e); err != nil {
+		return err
+	}
+	waiting, err := r.await(ctx, []*event{e})
+	if err != nil {
+		return err
+	}
+	return r.conclude(waiting)
+}
+
+// conclude says that all is well only if every event has arrived.
+func (r *repair) conclude(waiting []*event) error {
+	var left []string
+	if len(waiting) > 0 {
+		left = append(left, "Nothing has arrived for a minute, so "+Count(len(waiting), "event")+" must wait for Sursa."+r.nextAttempt()+
+			" Run "+r.health.recoverCommand()+" again later. "+r.health.howToGetThemNow())
+	}
+	if len(r.health.Refused) > 0 {
+		left = append(left, r.health.adviceForRefused())
+	}
+	if r.health.mayHaveLostOlder {
+		left = append(left, olderMayBeLost)
+	}
+	if len(left) > 0 {
+		return r.incomplete(strings.Join(left, " "))
+	}
+	if r.total == 0 {
+		r.Say("No delivery is queued or exhausted")
+	} else {
+		r.Say(r.tally())
 	}
 	return nil
 }
 
-func (r Recovery) await(ctx context.Context, missing []sursa.Delivery) error {
-	awaited := map[sursa.ID]sursa.Delivery{}
-	for _, delivery := range missing {
-		awaited[delivery.ID] = delivery
-	}
-	var stalled time.Duration
-	for pause := firstPoll; stalled < maxStall; pause = min(2*pause, lastPoll) {
-		if err := r.Inventory.API.Sleep(ctx, pause); err != nil {
-			return err
-		}
-		before := len(awaited)
-		err := r.strikeArrived(ctx, awaited, missing[0].CreatedAt)
-		arrived := len(missing) - len(awaited)
-		if err != nil {
-			return fmt.Errorf("%d of %d deliveries arrived, and then %w", arrived, len(missing), err)
-		}
-		if len(awaited) == 0 {
-			r.Say(fmt.Sprintf("%d of %d deliveries arrived", arrived, len(missing)))
-			return nil
-		}
-		r.Count(arrived, len(missing))
-		stalled += pause
-		if len(awaited) < before {
-			stalled = 0
-		}
-	}
-	return BadAnswerf("%d of %d deliveries arrived, and then none for %s. Sursa goes on trying the rest", len(missing)-len(awaited), len(missing), maxStall)
+func (r *repair) tally() string {
+	return fmt.Sprintf("%d of %s arrived", r.arrived, Count(r.total, "delivery"))
 }
 
-// strikeArrived removes the deliveries that have succeeded, and reports one that has failed again.
-func (r Recovery) strikeArrived(ctx context.Context, awaited map[sursa.ID]sursa.Delivery, oldest time.Time) error {
-	var failure error
-	unseen := len(awaited)
-	for page, err := range r.Inventory.API.DeliveryPages(ctx, r.Webhook.ID) {
-		if err != nil {
-			return err
-		}
-		for _, delivery := range page.Rows {
-			earlier, isAwaited := awaited[delivery.ID]
-			if !isAwaited {
-				continue
-			}
-			unseen--
-			last := lastAttempt(delivery)
-			if statusOf(delivery) == sursa.DeliverySucceeded {
-				delete(awaited, delivery.ID)
-			} else if last.Number > lastAttempt(earlier).Number && !last.Succeeded() {
-				answer := r.Inventory.API.ScrubAbout(r.Webhook.URL, Answer(last.Outcome))
-				failure = BadAnswerf("for %s the receiver %s. Fix that, and recover again", delivery.EventID, answer)
-			}
-		}
-		if unseen == 0 || sursa.ReachesBack(page.Rows, oldest) {
-			break
-		}
+func (r *repair) incomplete(why string) error { return &BadAnswer{r.tally() + ". " + why} }
+
+func (r *repair) disabled() error {
+	r.health.Problem = Disabled
+	return r.incomplete(r.health.Advice())
+}
+
+func (r *repair) nextAttempt() string {
+	if r.log.nextAttemptAt.IsZero() {
+		return ""
 	}
-	return failure
+	return " Its next attempt is at " + timeText(r.log.nextAttemptAt) + "."
 }

@@ -1,11 +1,13 @@
 package sursa
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
 	"net/http"
 	"net/url"
+	"slices"
 	"sync"
 	"time"
 
@@ -52,6 +54,14 @@ type Delivery struct {
 	CreatedAt     time.Time `json:"created_at"`
 	NextAttemptAt time.Time `json:"next_attempt_at"` // zero if none is planned
 	Attempts      []Attempt `json:"attempts"`
+}
+
+// LastAttempt returns the zero value if there was none.
+func (d Delivery) LastAttempt() Attempt {
+	if len(d.Attempts) == 0 {
+		return Attempt{}
+	}
+	return slices.MaxFunc(d.Attempts, func(a, b Attempt) int { return cmp.Compare(a.Number, b.Number) })
 }
 
 func (d Delivery) rowID() ID { return d.ID }

@@ -31,7 +31,7 @@ type Event struct {
 		Type string `json:"type"`
 		ID   ID     `json:"id"`
 	} `json:"object"`
-	Data json.RawMessage `json:"data"` // exactly as Sursa sent it
+	Data json.RawMessage `json:"data,omitempty"` // exactly as Sursa sent it
 }
 
 func (e eventHead) rowID() ID { return e.ID }
@@ -42,7 +42,8 @@ func (e eventHead) check() error {
 
 // EventFilter selects events. Empty fields select all.
 type EventFilter struct {
-	Type         TypePattern
+	Types        Types
+	SubscribedTo Types // a webhook's, which must match too
 	CreatedSince time.Time
 	Limit        int
 }
@@ -50,19 +51,24 @@ type EventFilter struct {
 // Events lists the feed, newest first.
 func (c *Client) Events(ctx context.Context, filter EventFilter) (Listing[Event], error) {
 	feed := newPager[Event](c, eventsPath, "", filter.query())
-	if filter.Limit > 0 && (filter.Type == "" || filter.Type.isDocumented()) {
+	if filter.Limit > 0 && filter.SubscribedTo == nil && (filter.Types.Match("") || filter.query().Has("type")) {
 		feed.size = min(pageSize, filter.Limit+1) // the extra one tells whether there are more
 	}
 	return feed.collect(ctx, selection[Event]{
 		limit: filter.Limit,
-		keep:  func(e Event) bool { return filter.Type.Matches(e.Type) && !e.CreatedAt.Before(filter.CreatedSince) },
+		keep:  func(e Event) bool { return filter.Wants(e.Type) && !e.CreatedAt.Before(filter.CreatedSince) },
 	})
+}
+
+// Wants judges an event by its type.
+func (f EventFilter) Wants(eventType string) bool {
+	return f.Types.Match(eventType) && f.SubscribedTo.Match(eventType)
 }
 
 func (f EventFilter) query() url.Values {
 	query := url.Values{}
-	if f.Type.isDocumented() {
-		query.Set("type", string(f.Type))
+	if len(f.Types) == 1 && f.Types[0].isDocumented() { // the feed takes one pattern at most
+		query.Set("type", string(f.Types[0]))
 	}
 	if !f.CreatedSince.IsZero() {
 		// A second early, in case Sursa leaves out the events of that very time.
@@ -92,6 +98,11 @@ func (c *Client) FeedPages(ctx context.Context, filter EventFilter) iter.Seq2[Pa
 // Event reads one event.
 func (c *Client) Event(ctx context.Context, id ID) (Event, error) {
 	return fetch[Event](ctx, c, call{method: http.MethodGet, path: eventsPath + "/" + id.escaped()})
+}
+
+// RawEvent reads one event's very bytes.
+func (c *Client) RawEvent(ctx context.Context, id ID) (RawEvent, error) {
+	return fetch[RawEvent](ctx, c, call{method: http.MethodGet, path: eventsPath + "/" + id.escaped()})
 }
 
 // Organisation returns the org_id of the newest event, or "" if the feed is empty. No other call says whose key this is.

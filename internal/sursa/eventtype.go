@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/agext/levenshtein"
@@ -48,4 +49,12 @@ func Misspelling(name string) string {
 		}
 	}
 	return ""
+}
+
+// Types selects events by type. Empty selects all.
+type Types []TypePattern
+
+// Match tells whether any of the patterns does.
+func (t Types) Match(eventType string) bool {
+	return len(t) == 0 || slices.ContainsFunc(t, func(pattern TypePattern) bool { return pattern.Matches(eventType) })
 }

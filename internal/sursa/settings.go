@@ -29,6 +29,14 @@ const (
 // EventSet returns the events sorted and without repeats.
 func (s Settings) EventSet() []string { return slices.Compact(slices.Sorted(slices.Values(s.Events))) }
 
+// Types returns the events as patterns.
+func (s Settings) Types() (types Types) {
+	for _, name := range s.Events {
+		types = append(types, TypePattern(strings.ToLower(name)))
+	}
+	return types
+}
+
 // DeliveryKey is the same for two webhooks that send the same deliveries to the same place.
 func (s Settings) DeliveryKey() string {
 	return fmt.Sprintf("%q %q %q", CanonicalURL(s.URL), s.EventSet(), strings.ToLower(s.Payload))

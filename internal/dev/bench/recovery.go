@@ -19,7 +19,7 @@ func recoveryScenarios() []scenario {
 	var all []scenario
 	for _, n := range []int{1, 1000} {
 		all = append(all,
-			scenario{name: fmt.Sprintf("`status`, %d", n), webhooks: n, events: 5, timed: "status", expect: fmt.Sprintf("%d of %[1]d webhooks are healthy", n)},
+			scenario{name: fmt.Sprintf("`status`, %d", n), webhooks: n, events: 5, timed: "status", expect: fmt.Sprintf("Healthy: %d of", n)},
 			evaluate(fmt.Sprintf("`sursa_webhook_health`, %d", n), n, 5, `data "sursa_webhook_health" "d" {}`, "length(data.sursa_webhook_health.d.webhooks)", n))
 	}
 	all = append(all,

@@ -68,7 +68,7 @@ func (d *eventsDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 	}
 	diags := &resp.Diagnostics
 	diags.Append(req.Config.Get(ctx, &given)...)
-	filter := sursa.EventFilter{Type: argument.TypePattern.Read("type", given.Type, diags), Limit: given.limit()}
+	filter := sursa.EventFilter{Types: sursa.Types{argument.TypePattern.Read("type", given.Type, diags)}, Limit: given.limit()}
 	inv := d.Provider.Inventory(diags)
 	if diags.HasError() {
 		return
@@ -79,7 +79,7 @@ func (d *eventsDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 		diags.Append(diagnostic.Failure("Could not read the event feed", withNarrowing(err), "type", "created_since"))
 		return
 	}
-	diagnostic.WarnOfMisspelling("type", string(filter.Type), diags)
+	diagnostic.WarnOfMisspelling("type", string(filter.Types[0]), diags)
 	if gap := recovery.BeyondFeed(filter.CreatedSince, inv.API.Now()); gap != "" && !found.Truncated {
 		diags.AddAttributeWarning(path.Root("created_since"), "created_since is older than the feed", gap+" Set it to 30d or less.")
 	}

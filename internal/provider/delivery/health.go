@@ -1,9 +1,8 @@
 package delivery
 
 import (
-	"cmp"
 	"context"
-	"slices"
+	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
@@ -12,42 +11,44 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/lists"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
 var healthAttribute = schema.MapNestedAttribute{
 	MarkdownDescription: "Each webhook's health, by id.",
 	Computed:            true,
 	NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
-		"healthy":          attribute.ComputedBool("False if it is not active, a delivery is being retried, or one was exhausted in the window."),
-		"status":           attribute.ComputedString("`active`, `paused` or `disabled`."),
-		"queued":           attribute.ComputedNumber("Deliveries that wait or are being retried, of any age."),
-		"exhausted":        attribute.ComputedNumber("Deliveries that Sursa gave up on within the window."),
-		"failing_since":    attribute.ComputedString("The first failed attempt of a retried or exhausted delivery, in RFC 3339. Null if there is none."),
-		"last_status_code": attribute.ComputedNumber("The receiver's HTTP status at the latest attempt. Null without an attempt or an answer."),
-		"last_error":       attribute.ComputedString("What went wrong at the latest attempt, if Sursa says."),
-		"last_success_at":  attribute.ComputedString("The latest successful attempt among the deliveries read, in RFC 3339."),
-		"truncated": attribute.ComputedBool("Whether there were more than the 1,000 deliveries that are read, so that the counts may be too low. " +
-			"A queue of that length is unhealthy."),
+		"healthy":           attribute.ComputedBool("Whether each event that Sursa queued for it has arrived or is on its way."),
+		"problem":           attribute.ComputedString("Null if it is healthy. Otherwise `missing`, `unknown`, `disabled`, `paused`, `failing`, `stalled` or `exhausted`."),
+		"description":       attribute.ComputedString("The webhook's description."),
+		"status":            attribute.ComputedString("`active`, `paused` or `disabled`. Empty if the webhook could not be read."),
+		"queued":            attribute.ComputedNumber("Events that wait or are being retried, of any age."),
+		"exhausted":         attribute.ComputedNumber("Events that Sursa gave up on within the window."),
+		"blocking_event_id": attribute.ComputedString("The event that holds up the queue. Null if the queue moves."),
+		"oldest_queued_at":  attribute.ComputedString("When the oldest waiting event was queued, in RFC 3339."),
+		"failing_since":     attribute.ComputedString("The first failed attempt at an event that has not arrived, in RFC 3339. Null if there is none."),
+		"last_status_code":  attribute.ComputedNumber("The receiver's HTTP status at the latest attempt. Null without an attempt or an answer."),
+		"last_error":        attribute.ComputedString("What went wrong at the latest attempt, if Sursa says."),
+		"last_success_at":   attribute.ComputedString("The latest successful attempt among the deliveries read, in RFC 3339."),
+		"secret_issued_at":  attribute.ComputedString("When its current secret was issued, in RFC 3339. Null if Sursa does not say."),
+		"truncated":         attribute.ComputedBool("Whether the window has more than the 1,000,000 deliveries that are read. The problem is then `unknown`."),
 	}},
 }
 
 func healthRow(h recovery.Health) row {
 	return row{
-		"healthy":          boolean(h.Healthy()),
-		"status":           text(string(h.Webhook.Status)),
-		"queued":           number(int64(h.Queued)),
-		"exhausted":        number(int64(h.Exhausted)),
-		"failing_since":    timestamp(h.FailingSince),
-		"last_status_code": number(h.LastAttempt.StatusCode),
-		"last_error":       text(h.LastAttempt.Error),
-		"last_success_at":  timestamp(h.LastSuccessAt),
-		"truncated":        boolean(h.Truncated),
+		"healthy": boolean(h.Healthy()), "problem": textOrNull(h.Problem), "truncated": boolean(h.Truncated()),
+		"description": text(h.Description), "status": text(string(h.Webhook.Status)), "secret_issued_at": timestamp(h.Webhook.SecretIssuedAt()),
+		"queued": number(int64(h.Queued)), "exhausted": number(int64(h.Exhausted)),
+		"blocking_event_id": textOrNull(h.BlockingEventID), "oldest_queued_at": timestamp(h.OldestQueuedAt),
+		"failing_since": timestamp(h.FailingSince), "last_success_at": timestamp(h.LastSuccessAt),
+		"last_status_code": number(h.LastAttempt.StatusCode), "last_error": text(h.LastAttempt.Error),
 	}
 }
 
@@ -62,54 +63,57 @@ func (*healthDataSource) Metadata(_ context.Context, _ datasource.MetadataReques
 
 func (*healthDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema.MarkdownDescription = "Whether webhooks get their events to their receivers. A receiver that fails shows after its first failed attempt. " +
-		"It takes one to five requests per webhook, and stores no event data."
+		"It takes one request per 200 deliveries in the window, and stores no event data."
 	resp.Schema.Attributes = map[string]schema.Attribute{
-		"webhook_ids": schema.SetAttribute{
-			MarkdownDescription: "The webhooks to check. Defaults to all of the organisation's.",
-			ElementType:         types.StringType,
-			Optional:            true,
-			Validators:          []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(argument.ID)},
-		},
-		"created_since": attribute.Filter("Where the window for exhausted deliveries starts: "+argument.MomentFormat+". Defaults to `7d`.", argument.Moment),
-		"healthy":       attribute.ComputedBool("Whether all of them are healthy."),
-		"webhooks":      healthAttribute,
+		"webhook_ids":      idSet("The webhooks to check. Defaults to all of the organisation's. Only one that is named here can be `missing`."),
+		"ignore_event_ids": idSet("Events that you have given up on, so that they are no problem."),
+		"created_since":    attribute.Filter("Where the window for exhausted deliveries starts: "+argument.MomentFormat+". Defaults to `30d`.", argument.Moment),
+		"healthy":          attribute.ComputedBool("Whether all of them are healthy."),
+		"webhooks":         healthAttribute,
 	}
 }
 
 func (d *healthDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	var given struct {
-		WebhookIDs   types.Set    `tfsdk:"webhook_ids"`
-		CreatedSince types.String `tfsdk:"created_since"`
-		Healthy      types.Bool   `tfsdk:"healthy"`
-		Webhooks     types.Map    `tfsdk:"webhooks"`
+		WebhookIDs   types.Set      `tfsdk:"webhook_ids"`
+		IgnoredIDs   []types.String `tfsdk:"ignore_event_ids"`
+		CreatedSince types.String   `tfsdk:"created_since"`
+		Healthy      types.Bool     `tfsdk:"healthy"`
+		Webhooks     types.Map      `tfsdk:"webhooks"`
 	}
 	diags := &resp.Diagnostics
 	diags.Append(req.Config.Get(ctx, &given)...)
-	since := cmp.Or(argument.Moment.Read("created_since", given.CreatedSince, diags), duration.Moment{Ago: recovery.HealthWindow})
-	inv := d.Provider.Inventory(diags)
+	rules := recovery.Rules{Since: argument.Moment.Read("created_since", given.CreatedSince, diags), Ignore: lists.Map(given.IgnoredIDs, argument.ID.Value)}
+	fleet := recovery.Fleet{Inventory: d.Provider.Inventory(diags), Rules: rules}
 	if diags.HasError() {
 		return
 	}
-	var all []recovery.Health
 	var err error
+	all := fleet.Check(ctx, argument.KnownStrings(given.WebhookIDs.Elements()))
 	if given.WebhookIDs.IsNull() {
-		all, err = recovery.CheckAll(ctx, inv, since, func(int) {})
-	} else {
-		all, err = recovery.Check(ctx, inv, argument.KnownStrings(given.WebhookIDs.Elements()), since)
-	}
-	if err != nil {
-		diags.Append(diagnostic.Failure("Could not check the health of webhooks", err))
-		return
+		all, err = fleet.CheckAll(ctx)
 	}
 
 	mapType := healthAttribute.GetType().TerraformType(ctx).(tftypes.Map)
-	byID := map[string]tftypes.Value{}
-	for _, health := range all {
-		byID[string(health.Webhook.ID)] = tftypes.NewValue(mapType.ElementType, healthRow(health))
-		if caveat := health.Caveat(); caveat != "" {
-			diags.AddWarning("Deliveries have a status that this provider does not know", caveat)
+	byID, isHealthy := map[string]tftypes.Value{}, true
+	for _, h := range all {
+		byID[string(h.Webhook.ID)], isHealthy = tftypes.NewValue(mapType.ElementType, healthRow(h)), isHealthy && h.Healthy()
+		if sursa.IsUnauthorized(h.Err) {
+			err = h.Err
+		} else if h.Err != nil {
+			diags.AddWarning("The health of a webhook is unknown", fmt.Sprintf("Webhook %s: %s", h.Webhook.ID, h.Advice()))
+		}
+		for _, note := range h.Notes {
+			diags.AddWarning("A note on a webhook's health", fmt.Sprintf("Webhook %s: %s", h.Webhook.ID, note))
 		}
 	}
-	isAnyUnhealthy := slices.ContainsFunc(all, func(h recovery.Health) bool { return !h.Healthy() })
-	setResults(req, resp, row{"healthy": boolean(!isAnyUnhealthy), "webhooks": tftypes.NewValue(mapType, byID)})
+	if err != nil {
+		diags.Append(diagnostic.Failure("Could not check the health of webhooks", err))
+	}
+	setResults(req, resp, row{"healthy": boolean(isHealthy), "webhooks": tftypes.NewValue(mapType, byID)})
+}
+
+func idSet(description string) schema.SetAttribute {
+	checks := []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(argument.ID)}
+	return schema.SetAttribute{MarkdownDescription: description, ElementType: types.StringType, Optional: true, Validators: checks}
 }

@@ -1,7 +1,6 @@
 package delivery
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -10,8 +9,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/sursa/terraform-provider-sursa/internal/duration"
-	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
@@ -23,7 +20,7 @@ func NewRecover() action.Action {
 		name: "sursa_webhook_recover",
 		run:  recoverWebhook,
 		description: "Does what the `recover` command does. It sends a test event, and fails if the receiver still does. " +
-			"Then it resumes the webhook, redelivers what is exhausted, oldest first, and waits until the queue has arrived. Invoking it twice is harmless.",
+			"Then it resumes the webhook, waits for the queue, and redelivers what is exhausted. It fails unless every event arrives. Invoking it twice is harmless.",
 		arguments: map[string]schema.Attribute{
 			"created_since": schema.StringAttribute{
 				MarkdownDescription: "From when on exhausted deliveries are sent again: " + argument.MomentFormat + ". Defaults to `30d`.",
@@ -37,11 +34,11 @@ func NewRecover() action.Action {
 func recoverWebhook(ctx context.Context, call invocation) {
 	var given types.String
 	call.diags.Append(call.config.GetAttribute(ctx, path.Root("created_since"), &given)...)
-	since := cmp.Or(argument.Moment.Read("created_since", given, call.diags), duration.Moment{Ago: recovery.RecoverWindow})
+	since := argument.Moment.Read("created_since", given, call.diags)
 	if call.diags.HasError() {
 		return
 	}
-	webhook, err := call.inv.Fresh(ctx, inventory.JustWritten(call.webhook), inventory.AnyVersion)
+	webhook, err := call.inv.Find(ctx, string(call.webhook))
 	if err == nil {
 		count := func(arrived, total int) {
 			call.progress(fmt.Sprintf("%d of %d deliveries have arrived so far", arrived, total))

@@ -19,6 +19,13 @@ type row = map[string]tftypes.Value
 
 func text[T string | *string](value T) tftypes.Value { return tftypes.NewValue(tftypes.String, value) }
 
+func textOrNull[T ~string](value T) tftypes.Value {
+	if value == "" {
+		return text[*string](nil)
+	}
+	return text(string(value))
+}
+
 func number[T int64 | *int64](value T) tftypes.Value { return tftypes.NewValue(tftypes.Number, value) }
 
 func boolean(value bool) tftypes.Value { return tftypes.NewValue(tftypes.Bool, value) }

@@ -15,18 +15,32 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
 func reportedAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		"id":          attribute.ComputedString("The webhook's id."),
-		"url":         attribute.ComputedString("Where deliveries go."),
-		"events":      schema.SetAttribute{MarkdownDescription: "The event types delivered.", ElementType: types.StringType, Computed: true},
-		"description": attribute.ComputedString("A note for people."),
-		"payload":     attribute.ComputedString("`full` or `thin`."),
-		"status":      attribute.ComputedString(statusDescription),
-		"created_at":  attribute.ComputedString(createdAtDescription),
+		"id":                         attribute.ComputedString("The webhook's id."),
+		"url":                        attribute.ComputedString("Where deliveries go."),
+		"events":                     schema.SetAttribute{MarkdownDescription: "The event types delivered.", ElementType: types.StringType, Computed: true},
+		"description":                attribute.ComputedString("A note for people."),
+		"payload":                    attribute.ComputedString("`full` or `thin`."),
+		"status":                     attribute.ComputedString(statusDescription),
+		"created_at":                 attribute.ComputedString(createdAtDescription),
+		"secret_issued_at":           attribute.ComputedString("When the current secret was issued, in RFC 3339. Null if Sursa does not say."),
+		"previous_secret_expires_at": attribute.ComputedString("When the previous secret stops signing. Null if no overlap is open, or Sursa does not say."),
 	}
+}
+
+// dataModel adds what would be drift on the resource.
+type dataModel struct {
+	reportedModel
+	SecretIssuedAt    types.String `tfsdk:"secret_issued_at"`
+	PreviousExpiresAt types.String `tfsdk:"previous_secret_expires_at"`
+}
+
+func newDataModel(webhook sursa.Webhook) dataModel {
+	return dataModel{newReportedModel(webhook), attribute.Time(webhook.SecretIssuedAt()), attribute.Time(webhook.PreviousExpiresAt.Value)}
 }
 
 type dataSource struct{ providerdata.ForDataSource }
@@ -58,7 +72,7 @@ func (*dataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *d
 }
 
 func (d *dataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	var given reportedModel
+	var given dataModel
 	diags := &resp.Diagnostics
 	diags.Append(req.Config.Get(ctx, &given)...)
 	inv := d.Provider.Inventory(diags)
@@ -71,7 +85,7 @@ func (d *dataSource) Read(ctx context.Context, req datasource.ReadRequest, resp 
 		return
 	}
 	// A plan that defers the read has promised the argument as it was given.
-	found := newReportedModel(webhook)
+	found := newDataModel(webhook)
 	if given.ID.IsNull() {
 		found.URL = given.URL
 	} else {

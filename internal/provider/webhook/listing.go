@@ -72,11 +72,11 @@ func (*listDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, res
 func (d *listDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	var state struct {
 		filter
-		Webhooks []reportedModel `tfsdk:"webhooks"`
+		Webhooks []dataModel `tfsdk:"webhooks"`
 	}
 	diags := &resp.Diagnostics
 	diags.Append(req.Config.Get(ctx, &state)...)
-	state.Webhooks = lists.Map(state.search(ctx, d.Provider, diags), newReportedModel)
+	state.Webhooks = lists.Map(state.search(ctx, d.Provider, diags), newDataModel)
 	if !diags.HasError() {
 		diags.Append(resp.State.Set(ctx, state)...)
 	}

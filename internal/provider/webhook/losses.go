@@ -16,31 +16,19 @@ const howToReplay = "The feed keeps events for 30 days. To send them, put the re
 
 // countLosses returns the warning to give once a webhook is deleted, and its log with it.
 func countLosses(ctx context.Context, inv *inventory.Inventory, state resourceModel) diag.Diagnostics {
-	webhook := state.webhook()
-	health, err := recovery.CheckQueue(ctx, inv.API, webhook)
-	if sursa.IsNotFound(err) {
+	health := recovery.CheckOne(ctx, inv.API, state.webhook(), recovery.Rules{}, nil)
+	isDisabled := health.Problem == recovery.Disabled
+	if sursa.IsNotFound(health.Err) || health.Err == nil && health.Queued+health.Exhausted == 0 && !isDisabled {
 		return nil
 	}
-	if err != nil {
-		return diag.Diagnostics{diag.NewWarningDiagnostic("Deliveries may have been lost with a webhook", fmt.Sprintf(
-			"Webhook %s is deleted, and its queue could not be read before: %s\n\n%s%s",
-			state.name(), diagnostic.Sentence(err.Error()), howToReplay, recovery.Health{Webhook: webhook}.ReplayCommand()))}
+	summary, detail := "Deliveries were lost with a webhook", fmt.Sprintf("had %d queued and %d exhausted deliveries.", health.Queued, health.Exhausted)
+	if isDisabled {
+		detail += " It also missed every event since it was disabled."
 	}
-	if health.OldestUndelivered.IsZero() {
-		return nil
+	if health.Err != nil {
+		summary, detail = "Deliveries may have been lost with a webhook", "is deleted, and its log could not be read before: "+diagnostic.Sentence(health.Err.Error())
 	}
-	lost := fmt.Sprintf("%d queued deliveries", health.Queued)
-	if health.Truncated {
-		lost = "at least " + lost
-	}
-	if health.Queued == 0 {
-		lost = "deliveries that Sursa had given up on"
-	}
-	if webhook.Status == sursa.StatusDisabled {
-		lost += ", and it missed every event since it was disabled"
-	}
-	return diag.Diagnostics{diag.NewWarningDiagnostic("Deliveries were lost with a webhook", fmt.Sprintf(
-		"Webhook %s had %s. %s%s", state.name(), lost, howToReplay, health.ReplayCommand()))}
+	return diag.Diagnostics{diag.NewWarningDiagnostic(summary, fmt.Sprintf("Webhook %s %s %s%s", state.name(), detail, howToReplay, health.ReplayCommand()))}
 }
 
 // warnOfPlannedLosses goes by the status, since a plan reads no delivery log.

@@ -17,7 +17,7 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-// reportedModel is what Sursa tells about a webhook. The data sources show just this.
+// reportedModel is what Sursa tells about a webhook.
 type reportedModel struct {
 	ID          types.String `tfsdk:"id"`
 	URL         types.String `tfsdk:"url"`

@@ -28,7 +28,7 @@ func TestDestroyingOrReplacingSaysWhatIsLost(t *testing.T) {
 	}
 	p.Advance(0)
 	output := p.Apply("-replace=" + acc.Webhook)
-	assert.Contains(t, output, "had 17 queued deliveries")
+	assert.Contains(t, output, "had 17 queued and 0 exhausted deliveries")
 	assert.Regexp(t, `terraform-provider-sursa replay -since `+since+`\S+ -events card.published -to URL`, output)
 
 	p.Pause()
