@@ -132,9 +132,9 @@ func decideNext(config Config, state State, now time.Time) Decision {
 	}
 	either := slices.Concat(ifRotating, ifKeeping)
 	schedule := judgeSchedule(config, state, now)
-	// A rotation or a revocation that is asked for goes first, since adopting would swallow it.
+	// Adopting would swallow a rotation or a revocation that is asked for, or the secret of an apply that was killed.
 	asksToRevoke := mayRevoke(config, state) && !config.OverlapHours.Unknown
-	mayCorrect := state.mayBeGivenAnother(config) && !state.inputChanged(config) && !asksToRevoke
+	mayCorrect := state.mayBeGivenAnother(config) && !state.hadReasonToRotate(config) && !asksToRevoke
 
 	switch {
 	case state.mayFetchLost(config):
@@ -195,7 +195,7 @@ func mayRevoke(config Config, state State) bool {
 // mayBeGivenAnother tells whether existing_secret_wo may differ from an adopted secret that state still holds.
 func (state State) mayBeGivenAnother(config Config) bool {
 	given := config.ExistingSecret
-	return state.Notes.Adopted != "" && (given.Unknown || given.Value != "" && given.Value != state.Notes.Adopted)
+	return state.Notes.Adopted != "" && (given.Unknown || !slices.Contains([]string{"", state.Notes.Adopted, state.Notes.AdoptedBefore}, given.Value))
 }
 
 func (state State) inputChanged(config Config) bool {
@@ -206,7 +206,8 @@ func (state State) inputChanged(config Config) bool {
 
 // hadReasonToRotate tells whether an apply of this configuration could have made the later rotation.
 func (state State) hadReasonToRotate(config Config) bool {
-	return state.inputChanged(config) || isDue(state.RotatedAt, config.Period.Value, state.Notes.FirstLater)
+	wasDue := func(period time.Duration) bool { return isDue(state.RotatedAt, period, state.Notes.FirstLater) }
+	return state.inputChanged(config) || wasDue(config.Period.Value) || wasDue(state.Period)
 }
 
 type scheduleVerdict int

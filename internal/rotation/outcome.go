@@ -59,10 +59,13 @@ func (state State) Revoked() State {
 
 // Adopted returns the state with the secret that the team holds, which is as old as Sursa's.
 func (state State) Adopted(config Config, now time.Time) State {
+	if state.Status == Superseded {
+		state.Notes.AdoptedBefore = state.Notes.Adopted
+	}
 	state.RotatedAt = state.LatestKnown()
 	state.Status = statusAt(state.RotatedAt, config.Period.Value, now)
 	state.Version = nextVersion(state.Version, state.RotatedAt)
-	state.Notes, state.Failed = Notes{Adopted: config.ExistingSecret.Value, OverlapUnknown: state.Notes.OverlapUnknown}, Attempt{}
+	state.Notes, state.Failed = Notes{Adopted: config.ExistingSecret.Value, AdoptedBefore: state.Notes.AdoptedBefore, OverlapUnknown: state.Notes.OverlapUnknown}, Attempt{}
 	return state.configured(config)
 }
 

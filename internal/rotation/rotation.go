@@ -60,6 +60,8 @@ type Notes struct {
 	PreviousUnused bool `json:"previous_unused,omitempty"`
 	// Adopted is the [Fingerprint] of a secret that was taken on trust. Nothing else may be corrected by giving another.
 	Adopted string `json:"adopted,omitempty"`
+	// AdoptedBefore is that of one which has been rotated away since, and which a stale variable may still give.
+	AdoptedBefore string `json:"adopted_before,omitempty"`
 	// RevocationPending means that the secret came with an overlap although the configuration asks for none.
 	RevocationPending bool `json:"revocation_pending,omitempty"`
 }

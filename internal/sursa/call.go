@@ -69,8 +69,8 @@ const (
 	maxReplyBytes = 2 << 20
 	maxPageBytes  = 16 << 20
 
-	// MaxDescriptionBytes keeps a webhook readable although JSON may spend six bytes on one.
-	MaxDescriptionBytes = maxReplyBytes / 8
+	// MaxDescriptionBytes keeps a webhook well within that although JSON may spend six bytes on one.
+	MaxDescriptionBytes = maxReplyBytes / 16
 )
 
 // prepare puts a call into the terms of HTTP.

@@ -65,6 +65,7 @@ type machine struct {
 	slots        []*slot
 	lag          time.Duration
 	hasPlan      bool
+	hasFaults    bool
 	apiKey       string
 	isForeign    bool // the key is another organisation's
 	hasOtherKeys bool
@@ -230,7 +231,9 @@ func (m *machine) applySlot(s *slot, isKilled bool) (next slotState, err error) 
 	}
 	if next.revocation.values == nil && s.plan.revocation != nil {
 		next.revocation, err = m.apply(revocationKind, instance{}, s.revocationConfig(next.webhook.values, next.rotation.values), s.plan.revocation)
-		m.outwaitLag() // the rotation cannot know of this write
+		if err != nil || m.hasFaults {
+			m.outwaitLag() // the rotation cannot know of this write, and the revocation may not have seen reads catch up
+		}
 		s.previousIsUnknowable = s.previousIsUnknowable || m.variations.OmitRotationFields
 	}
 	return next, err

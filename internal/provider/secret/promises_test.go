@@ -77,7 +77,7 @@ var (
 // settle is promise 4: once faults stop, one apply settles. It may take a step that an error names first.
 func (m *machine) settle() {
 	m.sursa.ClearFaults()
-	m.hasPlan = false
+	m.hasPlan, m.hasFaults = false, false
 	if m.isForeign {
 		m.apiKey, m.isForeign = m.sursa.APIKey(), false
 	}

@@ -219,6 +219,7 @@ var faults = map[string]sandbox.Fault{
 func (m *machine) injectFault(t *rapid.T) {
 	route := pick(t, "route", sandbox.RotateSecret, sandbox.CreateWebhook, sandbox.AnyRoute, sandbox.ReadWebhook,
 		sandbox.UpdateWebhook, sandbox.RevokeSecret, sandbox.DeleteWebhook, sandbox.ListEvents)
+	m.hasFaults = true
 	m.sursa.Inject(route, pick(t, "times", 1, 3, 8), faults[pick(t, "fault", slices.Sorted(maps.Keys(faults))...)])
 }
 

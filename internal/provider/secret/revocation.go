@@ -70,6 +70,10 @@ func (r *revocationResource) ModifyPlan(ctx context.Context, req resource.Modify
 	switch live, found := lookUpInPlan(ctx, r.Provider, argument.ID.Value(plan.WebhookID), diags); found {
 	case alreadyThere:
 		plan.WebhookCreatedAt = attribute.Time(live.CreatedAt)
+		if !live.RotatedAt.Present && !diags.HasError() {
+			diags.AddWarning("This plan may revoke the secret that receivers hold", "Sursa reports no rotations, so the apply cannot notice "+
+				"one that was made elsewhere. If anyone may have rotated webhook "+string(live.ID)+", change a trigger of its rotation first.")
+		}
 	case createdInThisRun:
 		plan.WebhookCreatedAt = types.StringNull()
 	}
@@ -115,7 +119,10 @@ func revoke(ctx context.Context, inv *inventory.Inventory, id sursa.ID, rotatedA
 	}
 	if err != nil {
 		diags.Append(revocationFailure(id, err))
+		return
 	}
+	// The rotation resource cannot know of this write, so its next refresh would not wait for it.
+	_, _ = inv.Fresh(ctx, inventory.JustWritten(id), func(read sursa.Webhook) bool { return !read.PreviousExpiresAt.Set })
 }
 
 func revocationFailure(id sursa.ID, err error) diag.Diagnostic {

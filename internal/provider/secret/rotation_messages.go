@@ -62,7 +62,7 @@ func (w wording) ofReason() (summary, detail string) {
 		return verb(w.isDecided(), "rotate") + " the secret of an existing webhook", detail
 	case rotation.SecretGiven:
 		return "This plan adopts a secret on trust", fmt.Sprintf(
-			"No call can check existing_secret_wo. Sursa's current secret for %s dates from %s, so make sure that yours is not older.%s",
+			"No call can check existing_secret_wo. Sursa's current secret for %s dates from %s, so make sure that yours is not older. A receiver with an older one works only until the overlap ends.%s",
 			w.webhook, since, w.nextRotation())
 	case rotation.ReplyLost:
 		detail = fmt.Sprintf(

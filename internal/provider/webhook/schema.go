@@ -55,7 +55,7 @@ func (*webhookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			},
 		},
 		"description": schema.StringAttribute{
-			MarkdownDescription: "A note for people, of 256 KiB at most.",
+			MarkdownDescription: "A note for people, of 128 KiB at most.",
 			Validators:          []validator.String{stringvalidator.LengthAtMost(sursa.MaxDescriptionBytes)},
 			Optional:            true,
 			Computed:            true,

@@ -113,7 +113,7 @@ func TestAStatusInUpperCaseIsResumed(t *testing.T) {
 
 func TestWhatSursaCouldNotTakeOrGiveBack(t *testing.T) {
 	p := acc.NewProject(t)
-	assert.Contains(t, p.Config(acc.WebhookWith(`description = "`+strings.Repeat("<", 300_000)+`"`)).Fails("validate"), "must be at most 262144")
+	assert.Contains(t, p.Config(acc.WebhookWith(`description = "`+strings.Repeat("<", 300_000)+`"`)).Fails("validate"), "must be at most 131072")
 	p.Inject(sandbox.CreateWebhook, 1, sandbox.EditRequest(func(body sandbox.Object) { body["url"] = []byte(`"https://unresolved"`) }))
 	assert.Contains(t, p.Config(acc.WebhookWith("")).ApplyFails(), "If this same apply made the host")
 }
