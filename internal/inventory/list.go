@@ -29,8 +29,8 @@ type sharedList struct {
 	written  map[sursa.ID]bool // this run set its settings or deleted it, so reads may be behind
 	touched  map[sursa.ID]bool // this run changed it in any way, so known cannot stand in for a read
 	created  map[sursa.ID]bool
-	asked    map[sursa.ID]int      // in which place
-	byURL    map[string][]sursa.ID // ids that have, or had, a canonical URL; nil until it is needed
+	asked    map[sursa.ID]int    // in which place
+	urls     map[sursa.ID]string // canonical, for those that have been compared
 	hasHit   bool
 	pages    int
 	fetching chan struct{} // closed when the page in flight has arrived
@@ -46,6 +46,7 @@ func newSharedList(api *sursa.Client) *sharedList {
 		written: map[sursa.ID]bool{},
 		touched: map[sursa.ID]bool{},
 		created: map[sursa.ID]bool{},
+		urls:    map[sursa.ID]string{},
 		asked:   map[sursa.ID]int{},
 	}
 }
@@ -151,13 +152,7 @@ func (l *sharedList) remember(webhook sursa.Webhook) {
 
 func (l *sharedList) put(webhook sursa.Webhook) {
 	l.known[webhook.ID] = webhook
-	if l.byURL == nil {
-		return
-	}
-	canonical := sursa.CanonicalURL(webhook.URL)
-	if !slices.Contains(l.byURL[canonical], webhook.ID) {
-		l.byURL[canonical] = append(l.byURL[canonical], webhook.ID)
-	}
+	delete(l.urls, webhook.ID)
 }
 
 func (l *sharedList) noteRead(webhook sursa.Webhook) {
@@ -182,17 +177,14 @@ func (l *sharedList) withURL(ctx context.Context, webhookURL string) ([]sursa.We
 	if err := l.awaitEnd(ctx); err != nil && !errors.Is(err, ErrNoList) {
 		return nil, err
 	}
-	if l.byURL == nil {
-		l.byURL = map[string][]sursa.ID{}
-		for _, webhook := range l.known {
-			l.put(webhook)
-		}
-	}
 	canonical := sursa.CanonicalURL(webhookURL)
 	var found []sursa.Webhook
-	for _, id := range l.byURL[canonical] {
-		if webhook, exists := l.known[id]; exists && sursa.CanonicalURL(webhook.URL) == canonical {
-			found = append(found, webhook)
+	for id := range l.known {
+		if l.urls[id] == "" {
+			l.urls[id] = sursa.CanonicalURL(l.known[id].URL)
+		}
+		if l.urls[id] == canonical {
+			found = append(found, l.known[id])
 		}
 	}
 	slices.SortFunc(found, sursa.OldestFirst)

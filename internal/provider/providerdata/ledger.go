@@ -2,6 +2,7 @@ package providerdata
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -9,16 +10,14 @@ import (
 // PlanLedger holds exact facts that the calls of one plan pass to each other, so that a warning is given
 // only where it is true. Terraform plans a webhook and its rotation in either order.
 type PlanLedger struct {
-	mu    sync.Mutex
-	fates map[sursa.ID]fate
-
+	facts             sync.Map // an *atomic.Uint32 per webhook id
 	supersededSecrets sync.Map // as keys
 
 	// ImportWarning is given once, since Terraform does not fold the warnings of imports together.
 	ImportWarning sync.Once
 }
 
-type fate struct{ webhookStays, secretDropped bool }
+const webhookStays, secretDropped = 1, 2
 
 // NoteSuperseded records the secret of a webhook that has been rotated since it got it.
 func (l *PlanLedger) NoteSuperseded(secret string) { l.supersededSecrets.Store(secret, true) }
@@ -30,23 +29,14 @@ func (l *PlanLedger) IsSuperseded(secret string) bool {
 }
 
 // NoteWebhookStays tells whether the plan is now known to drop the secret of a webhook that stays.
-func (l *PlanLedger) NoteWebhookStays(id sursa.ID) bool {
-	return l.note(id, fate{webhookStays: true})
-}
+func (l *PlanLedger) NoteWebhookStays(id sursa.ID) bool { return l.note(id, webhookStays) }
 
 // NoteSecretDropped tells the same.
-func (l *PlanLedger) NoteSecretDropped(id sursa.ID) bool {
-	return l.note(id, fate{secretDropped: true})
-}
+func (l *PlanLedger) NoteSecretDropped(id sursa.ID) bool { return l.note(id, secretDropped) }
 
-func (l *PlanLedger) note(id sursa.ID, learnt fate) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.fates == nil {
-		l.fates = map[sursa.ID]fate{}
-	}
-	before := l.fates[id]
-	after := fate{before.webhookStays || learnt.webhookStays, before.secretDropped || learnt.secretDropped}
-	l.fates[id] = after
-	return after != before && after.webhookStays && after.secretDropped
+// note is true once: for the call that brings the second of the two facts.
+func (l *PlanLedger) note(id sursa.ID, learnt uint32) bool {
+	known, _ := l.facts.LoadOrStore(id, &atomic.Uint32{})
+	before := known.(*atomic.Uint32).Or(learnt)
+	return before != 0 && before&learnt == 0
 }
