@@ -94,7 +94,7 @@ func TestAMissingOrUnreadableWebhookLeavesTheOtherRowsInPlace(t *testing.T) {
 
 func TestStatusAuditsSecretsAndWaitsOutAYoungFailure(t *testing.T) {
 	term := newTerminal(t).withWebhook()
-	term.Advance(91 * acc.Day)
+	term.Advance(91*acc.Day + time.Hour)
 	assert.Regexp(t, `OLD_SECRET .* 91d `, term.run(2, "status", "-max-secret-age", "90d"))
 	term.RotateByHand()
 	term.run(0, "status", "-max-secret-age", "90d")

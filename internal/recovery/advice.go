@@ -19,7 +19,7 @@ func (h Health) Advice() string {
 	case Unknown:
 		return h.adviceForUnknown()
 	case Disabled:
-		return "Its receiver answered 410, so Sursa sends it nothing more. Fix the receiver, and replace the webhook with terraform apply -replace. " +
+		return "It is disabled, because its receiver answered 410. Fix the receiver, and replace the webhook with terraform apply -replace. " +
 			"Then run `" + h.ReplayCommand() + "`, with the new secret."
 	case Stalled:
 		return "Sursa has stopped working on its queue. Run " + h.recoverCommand() + ". " + h.howToGetThemNow()
