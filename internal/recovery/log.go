@@ -18,15 +18,14 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-const (
-	// Window is how far back every front looks by default.
-	Window = sursa.FeedRetention
-	// MaxDeliveries is the most that is read of one log.
-	MaxDeliveries = 1_000_000
-)
+// Window is how far back every front looks by default.
+const Window = sursa.FeedRetention
 
-// ErrLogTooLong means that a log was given up at [MaxDeliveries].
-var ErrLogTooLong = fmt.Errorf("there are more than %d deliveries to read, so choose a shorter window", MaxDeliveries)
+// maxDeliveries is the most that is read of one log.
+var maxDeliveries = 1_000_000
+
+// ErrLogTooLong means that a log was given up before its end.
+var ErrLogTooLong = fmt.Errorf("there are more than %d deliveries to read, so choose a shorter window", maxDeliveries)
 
 // Outcome is what became of an event at one webhook.
 type Outcome string
@@ -95,7 +94,7 @@ func ReadLog(ctx context.Context, client *sursa.Client, query LogQuery) (*Log, e
 		if log.needsNothingOlder(page.Rows, client.Now()) {
 			return log, nil
 		}
-		if rows += len(page.Rows); rows >= MaxDeliveries {
+		if rows += len(page.Rows); rows >= maxDeliveries {
 			return log, ErrLogTooLong
 		}
 	}

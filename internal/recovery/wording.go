@@ -48,7 +48,9 @@ func Command(words ...string) string {
 func quoted(words ...string) string { return "`" + Command(words...) + "`" }
 
 // Count returns "1 event" or "2 events".
-func Count(count int, noun string) string { return english.Plural(count, noun, "") }
+func Count(count int, noun string) string {
+	return fmt.Sprint(count, " ", english.PluralWord(count, noun, ""))
+}
 
 // Join puts a separator between ids.
 func Join(ids []sursa.ID, separator string) string {

@@ -1,7 +1,6 @@
 package secret_test
 
 import (
-	"flag"
 	"fmt"
 	"maps"
 	"net/http"
@@ -19,14 +18,7 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
 )
 
-// Quick and repeatable by default. The command line overrides these.
-func init() {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "100", "rapid.steps": "25"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
-}
+func init() { acc.SeedPropertyTests(100, 25) }
 
 func TestAnyHistoryKeepsTheFourPromises(t *testing.T) {
 	t.Parallel()
@@ -65,7 +57,7 @@ func TestAnyHistoryKeepsTheFourPromises(t *testing.T) {
 func newMachine(t *rapid.T) *machine {
 	options := sandbox.Options{
 		Start: time.Now().Add(time.Duration(rapid.IntRange(-3000, 3000).Draw(t, "Sursa's clock is ahead by ms")) * time.Millisecond),
-		Lag:   pick(t, "lag, if reads lag", sandbox.ReplicaLag, 5*time.Second),
+		Lag:   acc.Pick(t, "lag, if reads lag", sandbox.ReplicaLag, 5*time.Second),
 	}
 	names := rapid.SliceOfN(rapid.SampledFrom(sandbox.VariationNames()), 0, 5).Draw(t, "variations")
 	require.NoError(t, options.Enable(strings.Join(names, ",")))
@@ -92,14 +84,10 @@ func stringSet(elements ...string) tftypes.Value {
 	return tftypes.NewValue(tftypes.Set{ElementType: tftypes.String}, set)
 }
 
-func pick[T any](t *rapid.T, label string, choices ...T) T {
-	return rapid.SampledFrom(choices).Draw(t, label)
-}
-
 // slotToEdit also drops the saved plan, which no longer fits.
 func (m *machine) slotToEdit(t *rapid.T) *slot {
 	m.hasPlan = false
-	return m.slots[pick(t, "slot", 0, 1)]
+	return m.slots[acc.Pick(t, "slot", 0, 1)]
 }
 
 // changeUnseen follows a change that state has missed. A server that reports no rotations hides it, as the API guide says.
@@ -128,24 +116,24 @@ func (m *machine) needsOwnKey(t *rapid.T) {
 
 func (m *machine) editWebhook(t *rapid.T) {
 	s := m.slotToEdit(t)
-	s.config.webhook["description"] = text(pick(t, "description", "", "a", "b"))
+	s.config.webhook["description"] = text(acc.Pick(t, "description", "", "a", "b"))
 	// The guard knows an orphan by its URL, events and payload. Changing them first is a documented limit.
 	if live := m.liveWebhooks(s); len(live) > 0 && live[0].ID != s.state.webhook.values.text("id") {
 		return
 	}
-	s.config.webhook["url"] = text(s.baseURL + pick(t, "path", "a", "b", "%61"))
-	s.config.webhook["events"] = stringSet(pick(t, "event", "card.updated", "card.verified"), "card.published")
+	s.config.webhook["url"] = text(s.baseURL + acc.Pick(t, "path", "a", "b", "%61"))
+	s.config.webhook["events"] = stringSet(acc.Pick(t, "event", "card.updated", "card.verified"), "card.published")
 	if m.variations.ExpandPatterns && rapid.Bool().Draw(t, "a pattern") {
 		s.config.webhook["events"] = stringSet("card.*")
 	}
-	s.config.webhook["payload"] = text(pick(t, "payload", "full", "thin", "Thin"))
+	s.config.webhook["payload"] = text(acc.Pick(t, "payload", "full", "thin", "Thin"))
 }
 
 func (m *machine) editRotation(t *rapid.T) {
 	s := m.slotToEdit(t)
 	config := s.config.rotation
-	s.config.unknownAtPlan = pick(t, "unknown", "", "", "webhook_id", "triggers", "overlap_hours", "rotate_after", "age_recipients", "existing_secret_wo")
-	name := pick(t, "argument", "triggers", "overlap_hours", "rotate_after", "age_recipients")
+	s.config.unknownAtPlan = acc.Pick(t, "unknown", "", "", "webhook_id", "triggers", "overlap_hours", "rotate_after", "age_recipients", "existing_secret_wo")
+	name := acc.Pick(t, "argument", "triggers", "overlap_hours", "rotate_after", "age_recipients")
 	if name == "triggers" {
 		s.triggerIsNew = false
 	}
@@ -153,11 +141,11 @@ func (m *machine) editRotation(t *rapid.T) {
 	case config[name].Type() != nil && rapid.Bool().Draw(t, "unset"):
 		delete(config, name)
 	case name == "triggers":
-		config[name] = trigger(pick(t, name, "1", "2"))
+		config[name] = trigger(acc.Pick(t, name, "1", "2"))
 	case name == "overlap_hours":
-		config[name] = tftypes.NewValue(tftypes.Number, pick(t, name, 0, 1, 168))
+		config[name] = tftypes.NewValue(tftypes.Number, acc.Pick(t, name, 0, 1, 168))
 	case name == "rotate_after":
-		config[name] = text(pick(t, name, "10d", "240h", "90d"))
+		config[name] = text(acc.Pick(t, name, "10d", "240h", "90d"))
 	default:
 		config[name] = stringSet(acc.AgeRecipient)
 	}
@@ -179,22 +167,22 @@ func (m *machine) addOrRemove(t *rapid.T) {
 	m.needsOwnKey(t)
 	config := &m.slotToEdit(t).config
 	exists := map[string]*bool{"webhook": &config.hasWebhook, "rotation": &config.hasRotation, "revocation": &config.hasRevocation}
-	chosen := exists[pick(t, "resource", "revocation", "rotation", "webhook")]
+	chosen := exists[acc.Pick(t, "resource", "revocation", "rotation", "webhook")]
 	*chosen = !*chosen
 }
 
 func (m *machine) meddle(t *rapid.T) {
-	s := m.slots[pick(t, "slot", 0, 1)]
+	s := m.slots[acc.Pick(t, "slot", 0, 1)]
 	live := m.liveWebhooks(s)
 	if len(live) == 0 {
 		t.Skip("nothing to meddle with")
 	}
-	method, path, _ := strings.Cut(pick(t, "call", "POST /rotate-secret", "POST /revoke-previous-secret", "DELETE "), " ")
+	method, path, _ := strings.Cut(acc.Pick(t, "call", "POST /rotate-secret", "POST /revoke-previous-secret", "DELETE "), " ")
 	m.meddleWith(t, s, method, live[0].ID+path)
 }
 
 func (m *machine) meddleWith(t *rapid.T, s *slot, method, path string) {
-	m.sursa.Advance(pick(t, "after", 2*time.Second, 2*time.Minute))
+	m.sursa.Advance(acc.Pick(t, "after", 2*time.Second, 2*time.Minute))
 	m.sursa.Admin(method, "/v1/webhooks/"+path, "")
 	m.outwaitLag()
 	m.changeUnseen(s)
@@ -217,10 +205,10 @@ var faults = map[string]sandbox.Fault{
 }
 
 func (m *machine) injectFault(t *rapid.T) {
-	route := pick(t, "route", sandbox.RotateSecret, sandbox.CreateWebhook, sandbox.AnyRoute, sandbox.ReadWebhook,
+	route := acc.Pick(t, "route", sandbox.RotateSecret, sandbox.CreateWebhook, sandbox.AnyRoute, sandbox.ReadWebhook,
 		sandbox.UpdateWebhook, sandbox.RevokeSecret, sandbox.DeleteWebhook, sandbox.ListEvents)
 	m.hasFaults = true
-	m.sursa.Inject(route, pick(t, "times", 1, 3, 8), faults[pick(t, "fault", slices.Sorted(maps.Keys(faults))...)])
+	m.sursa.Inject(route, acc.Pick(t, "times", 1, 3, 8), faults[acc.Pick(t, "fault", slices.Sorted(maps.Keys(faults))...)])
 }
 
 // applyLate has someone or the clock act between a plan that rotates and its apply.
@@ -260,7 +248,7 @@ func (m *machine) loseARotation(t *rapid.T) {
 	if rapid.Bool().Draw(t, "the overlap changes meanwhile") {
 		s.config.rotation["overlap_hours"] = tftypes.NewValue(tftypes.Number, 48)
 	}
-	m.sursa.Advance(pick(t, "pause", m.lag, 30*time.Minute))
+	m.sursa.Advance(acc.Pick(t, "pause", m.lag, 30*time.Minute))
 	m.settle()
 	require.Equal(t, []string{s.held, before.Secrets[0]}, m.live(before.ID).Secrets, "the old secret keeps its overlap")
 }
@@ -295,7 +283,7 @@ func (m *machine) reuseATrigger(t *rapid.T) {
 	m.giveNewTrigger(s)
 	earlier := s.config.rotation["triggers"]
 	m.settle()
-	for range pick(t, "later rotations", 1, 2) {
+	for range acc.Pick(t, "later rotations", 1, 2) {
 		m.giveNewTrigger(s)
 		m.settle()
 	}
@@ -347,7 +335,7 @@ func (m *machine) switchKey(t *rapid.T) {
 }
 
 func (m *machine) moveClock(t *rapid.T) {
-	m.sursa.Advance(pick(t, "span", 7*time.Hour, 25*time.Hour, 11*acc.Day, 101*acc.Day))
+	m.sursa.Advance(acc.Pick(t, "span", 7*time.Hour, 25*time.Hour, 11*acc.Day, 101*acc.Day))
 	if rapid.Bool().Draw(t, "an event occurs") {
 		m.sursa.Publish(sandbox.Event{Type: "question.asked"})
 	}
