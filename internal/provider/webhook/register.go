@@ -28,12 +28,12 @@ Set allow_duplicate = true if you want both webhooks, or if the plan says "creat
 	`That order comes from create_before_destroy, on this resource or on any that depends on it.`
 
 // register creates the webhook, unless it would be the duplicate of another.
-func (r *webhookResource) register(ctx context.Context, inv *inventory.Inventory, plan resourceModel, diags *diag.Diagnostics) (sursa.Registration, inventory.Owner) {
+func register(ctx context.Context, inv *inventory.Inventory, plan resourceModel, diags *diag.Diagnostics) (sursa.Registration, inventory.Owner) {
 	inv.StartIdentifying(ctx)
 	wanted, isGuarded := plan.settings(), !plan.AllowDuplicate.ValueBool()
 	if isGuarded {
 		defer inv.LockCreate(wanted)()
-		r.refuseDuplicate(ctx, inv, plan, diags)
+		diags.Append(checkForDuplicate(ctx, inv, plan, "", wanted)...)
 		if diags.HasError() {
 			return sursa.Registration{}, inventory.Owner{}
 		}
@@ -46,26 +46,26 @@ func (r *webhookResource) register(ctx context.Context, inv *inventory.Inventory
 	if err != nil {
 		diags.Append(diagnostic.Failure("Could not create the webhook "+plan.name(), err, quotableAttributes...))
 	} else if isGuarded && made.DeliveryKey() != wanted.DeliveryKey() {
-		r.undoIfDuplicate(ctx, inv, plan, &made, diags)
+		undoIfDuplicate(ctx, inv, plan, &made, diags)
 	}
 	return made, owner
 }
 
-// undoIfDuplicate looks for a duplicate in Sursa's spelling, which was not known before. Nobody has the new secret yet.
-func (r *webhookResource) undoIfDuplicate(ctx context.Context, inv *inventory.Inventory, plan resourceModel, made *sursa.Registration, diags *diag.Diagnostics) {
-	duplicates, _ := inv.LastingDuplicates(ctx, made.ID, made.Settings) // trouble with the list must not cost the secret
-	if len(duplicates) == 0 {
+// undoIfDuplicate runs the guard again in Sursa's spelling, which was not known before. Nobody has the new secret yet.
+func undoIfDuplicate(ctx context.Context, inv *inventory.Inventory, plan resourceModel, made *sursa.Registration, diags *diag.Diagnostics) {
+	refusal := checkForDuplicate(ctx, inv, plan, made.ID, made.Settings)
+	if !refusal.HasError() {
 		return
 	}
 	if err := inv.Delete(ctx, made.ID); err != nil {
-		made.Problem = errors.Join(made.Problem, fmt.Errorf("it is a duplicate of webhook %s, so delete one of them: %w", duplicates[0], err))
+		made.Problem = errors.Join(made.Problem, fmt.Errorf("it may be a duplicate, so look in Sursa for another webhook with its URL: %w", err))
 		return
 	}
-	diags.Append(duplicateExists(plan, duplicates))
+	diags.Append(refusal...)
 }
 
-func (r *webhookResource) refuseDuplicate(ctx context.Context, inv *inventory.Inventory, plan resourceModel, diags *diag.Diagnostics) {
-	duplicates, err := inv.LastingDuplicates(ctx, "", plan.settings())
+func checkForDuplicate(ctx context.Context, inv *inventory.Inventory, plan resourceModel, id sursa.ID, settings sursa.Settings) (diags diag.Diagnostics) {
+	duplicates, err := inv.LastingDuplicates(ctx, id, settings)
 	switch {
 	case len(duplicates) > 0:
 		diags.Append(duplicateExists(plan, duplicates))
@@ -76,6 +76,7 @@ func (r *webhookResource) refuseDuplicate(ctx context.Context, inv *inventory.In
 		diags.Append(diagnostic.Failure("Could not check for a duplicate of the webhook "+plan.name(),
 			fmt.Errorf("%w. Nothing was created; allow_duplicate = true skips this check", err)))
 	}
+	return diags
 }
 
 func duplicateExists(plan resourceModel, duplicates []sursa.ID) diag.Diagnostic {

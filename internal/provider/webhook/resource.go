@@ -39,7 +39,7 @@ func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest
 	if diags.HasError() {
 		return
 	}
-	made, owner := r.register(ctx, inv, plan, diags)
+	made, owner := register(ctx, inv, plan, diags)
 	if diags.HasError() {
 		return
 	}
