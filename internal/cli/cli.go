@@ -16,6 +16,7 @@ import (
 	"github.com/mattn/go-isatty"
 	"github.com/urfave/cli/v3"
 
+	"github.com/sursa/terraform-provider-sursa/internal/forward"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
@@ -44,7 +45,11 @@ type App struct {
 
 // Main runs a command in this process's surroundings, and returns its exit code.
 func Main(version string, args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the process at once
 	app := &App{
@@ -85,11 +90,13 @@ type advised struct {
 
 func (e advised) Unwrap() error { return e.error }
 
-// mayPass tells whether an error from Sursa is worth trying again as it is.
+// mayPass tells whether an error is worth trying again as it is.
 func mayPass(err error) bool {
 	reply, isReply := errors.AsType[*sursa.APIError](err)
 	_, isMisfit := errors.AsType[*sursa.ShapeError](err)
-	return !isMisfit && !errors.Is(err, recovery.ErrLogTooLong) && (!isReply || transport.IsTransient(reply.Status))
+	_, isSpool := errors.AsType[*forward.SpoolError](err)
+	isLasting := isMisfit || isSpool || errors.Is(err, recovery.ErrLogTooLong) || errors.Is(err, forward.ErrNotInFeed)
+	return !isLasting && (!isReply || transport.IsTransient(reply.Status))
 }
 
 func (a *App) report(err error, args []string) {
@@ -124,7 +131,7 @@ func (a *App) root() *cli.Command {
 		ExitErrHandler: func(context.Context, *cli.Command, error) {}, // Run reports errors and chooses the exit code
 		Commands: []*cli.Command{
 			a.statusCommand(), a.deliveriesCommand(), a.eventsCommand(), a.testCommand(), a.recoverCommand(), a.replayCommand(), a.listenCommand(),
-			a.verifyCommand(), a.conformanceCommand(), a.sandboxCommand(), a.versionCommand(),
+			a.sendCommand(), a.checkCommand(), a.verifyCommand(), a.conformanceCommand(), a.sandboxCommand(), a.versionCommand(),
 		},
 		Action: func(_ context.Context, command *cli.Command) error {
 			if command.Args().Present() {

@@ -17,7 +17,7 @@ import (
 
 func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 	term := newTerminal(t)
-	for _, name := range strings.Fields("status test recover replay listen verify conformance sandbox version") {
+	for _, name := range strings.Fields("status deliveries events test recover replay listen send check verify conformance sandbox version") {
 		assert.Contains(t, term.run(0), name)
 		help := term.run(0, name, "-help")
 		assert.Contains(t, help, "Example:\n     terraform-provider-sursa "+name)
@@ -52,13 +52,30 @@ func TestBadInputIsNamedBeforeAnythingIsSent(t *testing.T) {
 		"replay -since 1d -to host/t0ken":   "with its scheme",
 		"replay -since 1d -events a;b" + to: "not one event type",
 		"replay -since 1d -events ," + to:   "-events is empty",
-		"replay -since 1d 1001" + to:        "takes only flags",
+		"replay -since 1d 1001" + to:        "is not an event's id",
 		"replay -since 2027-02-01 -until 2027-01-01" + to: "must be later than -since",
 		"replay -since 1d -secret-file whsec_t0ken" + to:  "not the secret itself",
 		"replay -since 1d -secret-file nowhere" + to:      "no such file",
-		"listen":            "with -to",
-		"verify a b":        "name one file",
-		"conformance -live": "needs -receiver",
+		"listen 1001": "takes only flags",
+		"replay -since 1d -events evt_" + strings.Repeat("0", 32) + to: "is an event's id",
+		"replay -since 1d evt_" + strings.Repeat("0", 32) + to:         "either name events",
+		"replay -after evt_12" + to:                                    "-after: \"evt_12\" is not an event's id",
+		"replay -since 1d -payload fat" + to:                           "-payload",
+		"replay -since 1d -include-delivered" + to:                     "needs -webhook",
+		"send a.b":                                          "with -to",
+		"send card.*" + to:                                  "is a pattern",
+		"send a.b -data nowhere" + to:                       "-data: open nowhere",
+		"send a.b -timeout 10" + to:                         "-timeout",
+		"check -header t0ken" + to:                          "a name, a colon and a value",
+		"check -header WEBHOOK-ID:t0ken" + to:               "Webhook-Id is part of the signature",
+		"check -header Key:" + term.APIKey() + to:           "holds the API key",
+		"status -json -prometheus":                          "either -json or",
+		"recover -all -event x":                             "name the webhook",
+		"deliveries":                                        "name one webhook",
+		"deliveries 1001 -status lost":                      "is not one of",
+		"events -limit 0":                                   "from 1 to 50000",
+		"verify a b":                                        "name one file",
+		"conformance -live":                                 "needs -receiver",
 		"conformance -receiver https://a.example.com":       "needs -live",
 		"sandbox -forward example.com":                      "write HOST=URL",
 		"sandbox -forward example.com=localhost:1":          "write HOST=URL",

@@ -18,7 +18,6 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
-	"github.com/sursa/terraform-provider-sursa/internal/verify"
 )
 
 const (
@@ -88,18 +87,20 @@ func eventsFlag() cli.Flag {
 	return &cli.StringSliceFlag{Name: "events", Usage: "only these `TYPES`, separated by commas, such as card.*"}
 }
 
-// parseTypes reads -events, and warns of a type that looks misspelt.
 func (a *App) parseTypes(command *cli.Command) (sursa.Types, error) {
-	return parseListFlag(command, "events", func(text string) (sursa.TypePattern, error) {
-		if _, err := parseEventID(text); err == nil {
-			return "", fmt.Errorf("%s is an event's id, and this flag takes types such as card.published; replay and events take an id as an argument", text)
-		}
-		pattern, err := sursa.ParseTypePattern(text)
-		if hint := sursa.Misspelling(string(pattern)); hint != "" {
-			a.notef("Warning: %s", hint)
-		}
-		return pattern, err
-	})
+	return parseListFlag(command, "events", a.parseType)
+}
+
+// parseType warns of a type that looks misspelt.
+func (a *App) parseType(text string) (sursa.TypePattern, error) {
+	if strings.HasPrefix(strings.ToLower(text), "evt_") {
+		return "", fmt.Errorf("%.60q is an event's id, not a type such as card.published; replay and events take an id as an argument", text)
+	}
+	pattern, err := sursa.ParseTypePattern(text)
+	if hint := sursa.Misspelling(string(pattern)); hint != "" {
+		a.notef("Warning: %s", hint)
+	}
+	return pattern, err
 }
 
 var eventID = regexp.MustCompile(`^evt_[0-9a-f]{32}$`)
@@ -167,40 +168,6 @@ func withoutURLs(message string, args []string) string {
 		}
 	}
 	return message
-}
-
-func secretFileFlag() cli.Flag {
-	return &cli.StringFlag{Name: "secret-file", Usage: "read the signing secret, or several, from this `FILE` of up to 64 KiB instead of " + secretVariable}
-}
-
-var errNoSecret = errors.New("put the signing secret in " + secretVariable + ", or give -secret-file")
-
-// secrets returns the signing secrets as Sursa spells them. Its errors never quote one.
-func (a *App) secrets(ctx context.Context, command *cli.Command) ([]string, error) {
-	source, text := secretVariable, a.Getenv(secretVariable)
-	if command.IsSet("secret-file") {
-		content, err := a.readText(ctx, command.String("secret-file"), maxSecretFileBytes)
-		if err != nil {
-			return nil, fmt.Errorf("-secret-file: %w", err)
-		}
-		source, text = "-secret-file", string(content)
-	} else if strings.TrimSpace(text) == "" {
-		return nil, errNoSecret
-	}
-	// terraform output quotes a secret, or with -raw writes no line end after it.
-	words := strings.Fields(strings.NewReplacer(`"`, " ", "'", " ", "whsec_", " whsec_").Replace(text))
-	if len(words) == 0 {
-		return nil, fmt.Errorf("%s holds no secret", source)
-	}
-	secrets := make([]string, len(words))
-	for i, word := range words {
-		var err error
-		secrets[i], err = verify.IssuedSecret(word)
-		if err != nil {
-			return nil, fmt.Errorf("%s, word %d of %d: %w", source, i+1, len(words), err)
-		}
-	}
-	return secrets, nil
 }
 
 // readBytes reads a file, or standard input for "-".

@@ -34,6 +34,13 @@ func (a *App) printEncoded(encoded []byte) {
 	}))
 }
 
+// printCompact prints JSON text on one line.
+func (a *App) printCompact(encoded []byte) {
+	var line bytes.Buffer
+	_ = json.Compact(&line, encoded) // it has been decoded before
+	a.printEncoded(line.Bytes())
+}
+
 func orNull[T ~string](value T) *T {
 	if value == "" {
 		return nil

@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/sursa/terraform-provider-sursa/internal/forward"
+	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
 )
@@ -16,47 +17,87 @@ func (a *App) listenCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "listen",
 		Usage: "post new events to a receiver as they occur",
-		Description: "Follows the feed, so that developing a receiver needs no tunnel and no webhook. Without a signing secret\n" +
-			"it makes one and prints it. It retries briefly, then stops at the refused event and says how to go on.\n\n" +
+		Description: "Follows the feed until it is stopped, so that developing a receiver needs no tunnel and no webhook.\n" +
+			"It waits for a receiver that is down, and goes on past an event that is refused. Without -to it prints\n" +
+			"each event as a line of JSON. Without a signing secret it uses its own, which stays the same for an API key.\n\n" +
 			example("listen -to http://localhost:8080 -events 'card.*'"),
-		Flags:  forwardingFlags(),
+		Flags: feedFlags("take this `WEBHOOK`'s event types and payload",
+			&cli.BoolFlag{Name: "print-secret", Usage: "print listen's own secret, and exit"}),
 		Action: a.listen,
 	}
 }
 
 func (a *App) listen(ctx context.Context, command *cli.Command) error {
-	to, toErr := a.parseForwarding(command)
-	inv, clientErr := a.inventory()
-	if err := cmp.Or(toErr, clientErr); err != nil {
+	in, inErr := a.parseFeedFlags(command)
+	posting, postingErr := a.parsePosting(command)
+	inv, invErr := a.inventory()
+	if err := cmp.Or(noArguments(command), inErr, postingErr, invErr); err != nil {
 		return err
 	}
-	if to.target == nil {
-		return errNoTarget
+	_, apiKey, _ := a.apiSettings() // inventory has checked them
+	ownSecret := verify.DerivedSecret(apiKey)
+	if command.Bool("print-secret") {
+		a.printf("%s", ownSecret)
+		return nil
 	}
-	secrets, err := a.secrets(ctx, command)
-	if errors.Is(err, errNoSecret) {
-		secrets, err = []string{verify.NewSecret()}, nil
-		a.printf("Signing with a new secret, which the receiver needs: %s", secrets[0])
+
+	listener := &forward.Listener{Client: inv.API, Say: func(trouble string) { a.notef("%s", trouble) }}
+	listener.Ready = func() { a.notef("Listening. Ctrl-C stops.") }
+	listener.Finished = func(event sursa.RawEvent, _ forward.Answer) { a.printCompact(event.JSON) }
+	var err error
+	replayOf := func(ids ...sursa.ID) string { return recovery.Command("events", string(ids[0])) }
+	if posting.URL != nil {
+		if replayOf, err = a.postFrom(ctx, command, listener, posting, ownSecret); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return err
-	}
-	receiver, err := a.receiver(to.target, secrets)
-	if err != nil {
+	if listener.Start, listener.Selection, err = a.resolveFeedInput(ctx, inv, in); err != nil {
 		return err
 	}
 
-	listener := forward.Listener{
-		Client: inv.API, Receiver: receiver, Types: to.types,
-		Ready:   func() { a.printf("Listening. New events go to %s. Ctrl-C stops.", to.target.Host) },
-		Sent:    func(event sursa.RawEvent, answer string) { a.printf("%s  %s", eventLine(event), answer) },
-		Trouble: func(err error) { a.notef("Could not read the feed, and will try again: %s", err) },
+	err = listener.Run(ctx)
+	stopped, isStopped := errors.AsType[*forward.Stopped](err)
+	if !isStopped {
+		return err
 	}
-	err = withWayOn(listener.Run(ctx), "To send what comes after this point, run replay with the same secret and flags, and -since %s")
-	// Ctrl-C is how listening ends.
-	if stopped, ok := errors.AsType[advised](err); ok && errors.Is(err, context.Canceled) {
-		a.notef("Stopped. %s", stopped.advice)
+	if len(stopped.Left) > 0 {
+		a.notef("Some events reached the feed late, and going on does not cover them. Run `%s`.", replayOf(stopped.Left...))
+	}
+	advice := wayOn(stopped)
+	if errors.Is(err, context.Canceled) { // Ctrl-C is how listening ends
+		a.notef("Stopped. %s", advice)
 		return nil
 	}
-	return err
+	return advised{err, advice}
+}
+
+// postFrom gives the listener its sender and its lines, and returns how to post events again.
+func (a *App) postFrom(ctx context.Context, command *cli.Command, listener *forward.Listener, posting forward.Config, ownSecret string) (func(...sursa.ID) string, error) {
+	var err error
+	withSecret := ""
+	posting.Secrets, err = a.secrets(ctx, command)
+	if errors.Is(err, errNoSecret) {
+		posting.Secrets, err = []string{ownSecret}, nil
+		withSecret = secretVariable + "=$(" + recovery.Command("listen", "-print-secret") + ") "
+		standard, _ := verify.StandardSecret(ownSecret) // it was just encoded
+		a.printf("Signing with this secret, which the receiver needs: %s", ownSecret)
+		a.printf("For a Standard Webhooks library, spell it: %s", standard)
+	}
+	if err != nil {
+		return nil, err
+	}
+	replayOf := func(ids ...sursa.ID) string {
+		return withSecret + replayCommandFor(command, listener.Sender, listener.IsThin, ids...)
+	}
+	listener.Ready = func() { a.printf("Listening. New events go to %s. Ctrl-C stops.", posting.URL.Host) }
+	listener.Finished = func(event sursa.RawEvent, answer forward.Answer) {
+		if answer.Accepted() {
+			a.printf("%s  %s", eventLine(event), answer)
+			return
+		}
+		a.printf("%s  refused: the receiver %s", eventLine(event), answer)
+		a.printf("  To send it again, run `%s`.", replayOf(event.ID))
+	}
+	listener.Sender, err = forward.NewSender(posting)
+	return replayOf, err
 }

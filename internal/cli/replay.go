@@ -5,8 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
-	"time"
+	"slices"
 
 	"github.com/urfave/cli/v3"
 
@@ -14,59 +13,21 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/forward"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
-	"github.com/sursa/terraform-provider-sursa/internal/verify"
 )
-
-func forwardingFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.StringFlag{Name: "to", Usage: "the receiver's `URL`; nothing is posted anywhere else"},
-		&cli.StringSliceFlag{Name: "events", Usage: "only these `TYPES`, separated by commas, such as card.*"},
-		secretFileFlag(),
-	}
-}
-
-// forwarding is what those flags say.
-type forwarding struct {
-	target *url.URL
-	types  sursa.Types
-}
-
-func (a *App) parseForwarding(command *cli.Command) (forwarding, error) {
-	target, targetErr := parseFlag(command, "to", forward.ParseTarget)
-	types, typesErr := a.parseTypes(command)
-	return forwarding{target, types}, cmp.Or(noArguments(command), targetErr, typesErr)
-}
-
-var errNoTarget = errors.New("give the receiver's URL with -to")
-
-func (a *App) receiver(target *url.URL, secrets []string) (*forward.Receiver, error) {
-	keyring, err := verify.NewKeyring(secrets...)
-	if err != nil {
-		return nil, err
-	}
-	return forward.NewReceiver(target, keyring, a.Clock, func(wait string) { a.notef("%s", wait) }), nil
-}
-
-// withWayOn adds to an error the -since from which events are still to be sent.
-func withWayOn(err error, format string) error {
-	if stopped, ok := errors.AsType[*forward.Stopped](err); ok {
-		return advised{err, fmt.Sprintf(format, stopped.From.UTC().Format(time.RFC3339Nano))}
-	}
-	return err
-}
 
 func (a *App) replayCommand() *cli.Command {
 	return &cli.Command{
-		Name:  "replay",
-		Usage: "post past events from the feed to a receiver",
+		Name:      "replay",
+		Usage:     "post past events from the feed to a receiver",
+		ArgsUsage: "[EVENT_ID...]",
 		Description: "Signs each event as Sursa would, and posts it, oldest first and one at a time. This reaches events from\n" +
-			"while a webhook was disabled, deleted or not there yet. The feed goes back 30 days. It retries briefly,\n" +
-			"then stops at the refused event, exits 2 and says how to go on.\n\n" +
+			"while a webhook was disabled, deleted or not there yet. The feed goes back 30 days. At an event that\n" +
+			"the receiver refuses it stops, exits 2 and says how to go on exactly there.\n\n" +
 			example("replay -since 3d -webhook 1001 -to https://hooks.example.com/sursa -secret-file secret.txt"),
-		Flags: append(forwardingFlags(),
-			&cli.StringFlag{Name: "since", Usage: "events from this `TIME` on: " + momentFormat},
+		Flags: feedFlags("take this `WEBHOOK`'s event types and payload, and skip what it has delivered",
 			&cli.StringFlag{Name: "until", Usage: "only events before this `TIME`"},
-			&cli.StringFlag{Name: "webhook", Usage: "take this `WEBHOOK`'s event types and payload, and skip what it has delivered"},
+			&cli.BoolFlag{Name: "include-delivered", Usage: "with -webhook, also send what it has delivered"},
+			&cli.BoolFlag{Name: "keep-going", Usage: "go on past refused events, list them, and exit 2"},
 			&cli.BoolFlag{Name: "dry-run", Usage: "list the events instead; it needs no secret"},
 		),
 		Action: a.replay,
@@ -78,72 +39,86 @@ func (a *App) replay(ctx context.Context, command *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	if gap := recovery.BeyondFeed(replay.Since, replay.Client.Now()); gap != "" {
-		a.notef("%s", gap)
+	sent := 0
+	var refused []sursa.ID
+	replay.Read = func(events int) { a.progressf("Read %s", recovery.Count(events, "event")) }
+	replay.Finished = func(event sursa.RawEvent, answer forward.Answer, number, total int) {
+		switch {
+		case replay.Sender == nil:
+			sent++
+			a.printf("%s", eventLine(event))
+		case answer.Accepted():
+			sent++
+			a.progressf("Sent %d of %d events", number, total)
+		default:
+			refused = append(refused, event.ID)
+			a.printf("%s  refused: the receiver %s", eventLine(event), answer)
+		}
 	}
-	verb := "Replayed"
-	replay.Read = func(events int) { a.progressf("Read %d events", events) }
-	replay.Sent = func(_ sursa.RawEvent, number, total int) { a.progressf("Sent %d of %d events", number, total) }
-	if replay.Receiver == nil {
-		verb = "Would replay"
-		replay.Sent = func(event sursa.RawEvent, _, _ int) { a.printf("%s", eventLine(event)) }
+	err = replay.Run(ctx)
+
+	if replay.Sender == nil && err == nil {
+		a.printf("Would replay %s.", recovery.Count(sent, "event"))
+	} else if replay.Sender != nil && (err == nil || sent > 0) {
+		a.printf("Replayed %s.", recovery.Count(sent, "event"))
 	}
-	sent, err := replay.Run(ctx)
-	if err == nil || sent > 0 {
-		a.printf("%s %d events.", verb, sent)
+	if len(refused) > 0 {
+		a.printf("The receiver refused %s. Once that is fixed, run `%s`.",
+			recovery.Count(len(refused), "event"), replayCommandFor(command, replay.Sender, replay.IsThin, refused...))
+		err = cmp.Or[error](err, errReported)
 	}
 	if err == nil && sent == 0 {
-		a.notef("Nothing in the feed matches, or the webhook has delivered it all. Check -since and the spelling of -events; -dry-run without -events shows what there is.")
+		a.notef("Nothing in the feed matches, or the webhook has delivered it all. `%s` shows what there is.", recovery.Command("events"))
 	}
-	if _, hasBegun := errors.AsType[*forward.Stopped](err); err != nil && !hasBegun {
-		return advised{err, "To go on, run the same command again."}
+	return withWayOn(err)
+}
+
+// withWayOn adds to an error how to go on exactly where replay stopped.
+func withWayOn(err error) error {
+	stopped, isStopped := errors.AsType[*forward.Stopped](err)
+	if !isStopped || !mayPass(err) {
+		return err
 	}
-	return withWayOn(err, "To go on, run the same command with -since %s")
+	if stopped.IsRefusal {
+		return advised{err, "To pass over refused events, add -keep-going. " + wayOn(stopped)}
+	}
+	return advised{err, wayOn(stopped)}
 }
 
 // prepareReplay checks all input before it sends a request.
 func (a *App) prepareReplay(ctx context.Context, command *cli.Command) (forward.Replay, error) {
-	to, toErr := a.parseForwarding(command)
-	since, sinceErr := parseFlag(command, "since", duration.ParseMoment)
+	in, inErr := a.parseFeedFlags(command)
 	until, untilErr := parseFlag(command, "until", duration.ParseMoment)
-	name, nameErr := parseFlag(command, "webhook", func(name string) (string, error) { return name, checkNames(name) })
-	inv, clientErr := a.inventory()
-	replay := forward.Replay{Types: to.types}
-	if err := cmp.Or(toErr, sinceErr, untilErr, nameErr, clientErr); err != nil {
+	ids, idsErr := eventArguments(command)
+	_, postingErr := a.parsePosting(command)
+	inv, invErr := a.inventory()
+	replay := forward.Replay{IDs: ids, IncludeDelivered: command.Bool("include-delivered"), KeepGoing: command.Bool("keep-going")}
+	err := cmp.Or(inErr, untilErr, idsErr, postingErr, invErr, checkReplayFlags(command))
+	if err == nil && !command.Bool("dry-run") {
+		replay.Sender, err = a.sender(ctx, command)
+	}
+	if err == nil {
+		replay.Start, replay.Selection, err = a.resolveFeedInput(ctx, inv, in)
+	}
+	if err != nil {
 		return replay, err
 	}
-	if !command.IsSet("since") {
-		return replay, errors.New("say with -since where to start: " + momentFormat)
-	}
-	if !command.Bool("dry-run") {
-		if to.target == nil {
-			return replay, errNoTarget
-		}
-		secrets, err := a.secrets(ctx, command)
-		if err == nil {
-			replay.Receiver, err = a.receiver(to.target, secrets)
-		}
-		if err != nil {
-			return replay, err
-		}
-	}
-
-	client := inv.API
-	replay.Client = client
-	if name != "" {
-		webhook, err := inv.Find(ctx, name)
-		if err != nil {
-			return replay, err
-		}
-		replay.Webhook = &webhook
-	}
-	replay.Since, replay.Until = client.TimeOf(ctx, since), client.TimeOf(ctx, until)
-	if command.IsSet("until") && !replay.Until.After(replay.Since) {
-		return replay, fmt.Errorf("-until (%s) must be later than -since (%s)", timeText(replay.Until), timeText(replay.Since))
+	replay.Client, replay.Until = inv.API, inv.API.TimeOf(ctx, until)
+	if command.IsSet("until") && !replay.Until.After(replay.Start.Since) {
+		return replay, fmt.Errorf("-until (%s) must be later than -since (%s)", timeText(replay.Until), timeText(replay.Start.Since))
 	}
 	return replay, nil
 }
 
-func eventLine(event sursa.RawEvent) string {
-	return fmt.Sprintf("%s  %s  %s", timeText(event.CreatedAt), event.ID, event.Type)
+func checkReplayFlags(command *cli.Command) error {
+	selectors := []string{"since", "after", "until", "events", "skip"}
+	switch i := slices.IndexFunc(selectors, command.IsSet); {
+	case command.Args().Present() && i >= 0:
+		return fmt.Errorf("either name events, or choose them with -%s", selectors[i])
+	case !command.Args().Present() && !command.IsSet("since") && !command.IsSet("after"):
+		return errors.New("say with -since or -after where to start, or name events by id")
+	case command.Bool("include-delivered") && !command.IsSet("webhook"):
+		return errors.New("-include-delivered needs -webhook; without that, nothing is left out anyway")
+	}
+	return nil
 }

@@ -53,6 +53,9 @@ func TestReplayForAWebhookTakesItsTypesAndPayloadAndSkipsWhatArrived(t *testing.
 	term.run(0, "replay", "-since", "1h", "-webhook", acc.HookURL, "-to", term.ReceiverURL)
 	assert.Equal(t, []string{delivered, tooEarly}, term.Receiver.Events())
 	assert.Regexp(t, `^\{"id":"`+tooEarly+`",.*"object":\{"type":"card","id":1\},"payload":"thin"\}$`, term.Receiver.Bodies()[1])
+
+	term.run(0, "replay", "-after", tooEarly, "-webhook", "1002", "-include-delivered", "-to", term.ReceiverURL)
+	assert.Equal(t, []string{delivered, tooEarly, delivered}, term.Receiver.Events())
 }
 
 func TestReplayStopsAtARefusalAndSaysHowToGoOn(t *testing.T) {
@@ -77,13 +80,14 @@ func TestReplayStopsAtARefusalAndSaysHowToGoOn(t *testing.T) {
 	defer receiver.Close()
 
 	output := term.run(2, "replay", "-since", "1h", "-to", receiver.URL+"/t0ken")
-	assert.Contains(t, output, "at "+want[1]+", the receiver answered 307, and redirects are not followed")
+	assert.Contains(t, output, "at "+want[1]+", the receiver answered 307")
+	assert.Contains(t, output, "redirecting to "+elsewhere.URL+", and redirects are not followed")
 	assert.NotContains(t, output, "t0ken")
 	assert.False(t, followed.Load())
 
 	isFixed.Store(true)
-	_, since, _ := strings.Cut(output, "with -since ")
-	term.run(0, "replay", "-since", since, "-to", receiver.URL)
+	_, after, _ := strings.Cut(output, "with -after ")
+	term.run(0, "replay", "-since", "1h", "-after", after, "-to", receiver.URL)
 	assert.Equal(t, want, term.Receiver.Events())
 
 	receiver.Close()
@@ -126,7 +130,7 @@ func TestListenPostsEachNewEventOnce(t *testing.T) {
 	term.clock = stillClock{}
 	term.PublishCard()
 	listening := term.start("listen", "-to", term.ReceiverURL, "-events", "card.published")
-	words := strings.Fields(listening.await("Signing with a new secret"))
+	words := strings.Fields(listening.await("Signing with this secret"))
 	term.Receiver.Hold(words[len(words)-1])
 	listening.await("Listening")
 
@@ -143,12 +147,15 @@ func TestListenPostsEachNewEventOnce(t *testing.T) {
 	listening.await(burst[len(burst)-1])
 
 	listening.interrupt()
-	listening.await("run replay with the same secret and flags, and -since")
+	listening.await("run the same command with -after ")
 	assert.Zero(t, <-listening.exitCode)
 	assert.Equal(t, burst, term.Receiver.Events())
+	assert.Equal(t, term.Receiver.Held()+"\n", term.run(0, "listen", "-print-secret"), "a restart keeps the secret")
+	term.env["SURSA_API_KEY"] = term.AddAPIKey()
+	assert.NotContains(t, term.run(0, "listen", "-print-secret"), term.Receiver.Held())
 }
 
-func TestListenPostsAnEventThatReachesTheFeedLateAndStopsAtARefusal(t *testing.T) {
+func TestListenPostsAnEventThatReachesTheFeedLateAndGoesOnAfterARefusal(t *testing.T) {
 	term := newTerminal(t)
 	term.clock = stillClock{}
 	term.env["SURSA_WEBHOOK_SECRET"] = term.Receiver.Held()
@@ -171,6 +178,17 @@ func TestListenPostsAnEventThatReachesTheFeedLateAndStopsAtARefusal(t *testing.T
 	listening.await(late)
 
 	term.Receiver.Answer(http.StatusBadRequest)
-	listening.await("at " + term.PublishCard() + ", the receiver answered 400")
-	assert.Equal(t, 2, <-listening.exitCode)
+	listening.await("replay " + term.PublishCard() + " -to " + term.ReceiverURL)
+	term.Receiver.Answer(0)
+	assert.Contains(t, listening.await(term.PublishCard()), "answered 200")
+}
+
+func TestListenWithoutAReceiverPrintsAWebhooksEvents(t *testing.T) {
+	term := newTerminal(t).withWebhook()
+	term.clock = stillClock{}
+	term.ByHand("PATCH", "/1001", `{"payload":"thin"}`)
+	term.Publish(sandbox.Event{Type: "card.archived"})
+	earlier := term.PublishCard()
+	listening := term.start("listen", "-webhook", "1001", "-since", "1h")
+	assert.Regexp(t, `^\{"id":"`+earlier+`",.*"payload":"thin"\}$`, listening.await("evt_"))
 }

@@ -2,7 +2,9 @@ package cli_test
 
 import (
 	"context"
+	"encoding/base64"
 	"io"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -24,6 +26,26 @@ const (
 	request     = "POST /sursa HTTP/1.1\nHost: hooks.example.com\n" + standard + kb + "\n" + knownBody
 )
 
+// logged is the request as a gateway logs it, with the given JSON for its body.
+func logged(body string) string {
+	return "\ufeff" + ` {"httpMethod": "POST", "headers": {
+  "Webhook-Id": "evt_00000000000000000000000000000001", "webhook-timestamp": 1800000000,
+  "webhook-signature": ["v1,Xckz46bW2+recR6zewbRgZRNI33rmggkVhZiuQau5uY="],
+  "X-KB-Signature": "` + strings.TrimSpace(strings.TrimPrefix(kb, "x-kb-signature:")) + `"
+}, "body": ` + body + "}\r\n"
+}
+
+func TestASecretFileMayBeAnEnvFile(t *testing.T) {
+	term := newTerminal(t)
+	for _, content := range []string{
+		"SURSA_WEBHOOK_SECRET=" + knownSecret,
+		"# old: whsec_!\r\nPORT=8080\r\nexport SECRET = \"" + knownSecret + "\" # current\r\n",
+		"whsec_a2V5cw==\n" + knownSecret,
+	} {
+		term.run(0, "verify", term.file(request), "-secret-file", term.file(content), "-at", knownTime)
+	}
+}
+
 func TestVerifyReadsRequestsAsPeopleSaveThem(t *testing.T) {
 	term := newTerminal(t)
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(request)
@@ -31,6 +53,9 @@ func TestVerifyReadsRequestsAsPeopleSaveThem(t *testing.T) {
 	secrets := term.file("\ufeff " + verify.NewSecret() + "\r\n\"whsec_AN5s3pr7WaExcCfGYxUcJ/h1Hlpma5+Ei0pSumza+78=\"\r\n")
 	for name, saved := range map[string]string{
 		"LF": request, "CRLF": strings.ReplaceAll(request, "\n", "\r\n"), "a byte-order mark": "\ufeff" + request, "UTF-16": utf16,
+		"logged as JSON":      logged(strconv.Quote(knownBody)),
+		"in base64":           logged(`"` + base64.StdEncoding.EncodeToString([]byte(knownBody)) + `", "isBase64Encoded": true`),
+		"with a parsed body":  logged(strings.ReplaceAll(knownBody, ",", ",\r\n  ")),
 		"no request line":     "\n" + standard + kb + "\n" + knownBody,
 		"past Content-Length": standard + kb + "Content-Length: 69\n\n" + knownBody + "\r\n",
 		"chunked":             standard + kb + "Transfer-Encoding: chunked\n\n45\r\n" + knownBody + "\r\n0\r\n\r\n",
@@ -60,8 +85,10 @@ func TestVerifySaysWhyARequestFails(t *testing.T) {
 		request + "\n":         "gained a final newline",
 		withNewline + "{}":     "lost its final newline",
 		withNewline + "{}\r\n": "line ends changed to CRLF",
-		request + "x":          "the secret is another one, or the body",
-		"Host: a\n\n{}":        "lacks the header webhook-id and the header webhook-timestamp",
+		standard + "Content-Length: 69\n\n" + knownBody[:60]:                 "cut short or rewritten: it has 60 bytes, and Content-Length says 69",
+		standard + "\n" + strings.ReplaceAll(knownBody, ",", ",\n  ") + "\n": "the body was indented",
+		request + "x":   "the secret is another one, or the body",
+		"Host: a\n\n{}": "lacks the header webhook-id and the header webhook-timestamp",
 		strings.Replace(standard, "WEBHOOK-TIMESTAMP", "x", 1) + "\n" + knownBody: "lacks the header webhook-timestamp,",
 	} {
 		assert.Contains(t, term.run(2, "verify", term.file(saved), "-at", knownTime), want)
@@ -72,6 +99,7 @@ func TestVerifySaysWhyARequestFails(t *testing.T) {
 	assert.Contains(t, output, "-at "+knownTime)
 
 	for saved, want := range map[string]string{
+		request + "\n" + request: "two requests", logged(`"a"`) + logged(`"b"`)[3:]: "two requests", knownBody: "goes in -body",
 		"": "no headers", standard: "goes in -body", standard + knownBody: "line 4 is not a header", strings.Repeat("x", 16<<20+1): "larger than the limit",
 	} {
 		assert.Contains(t, term.run(1, "verify", term.file(saved)), want)

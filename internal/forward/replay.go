@@ -1,160 +1,164 @@
-// Package forward posts events to a receiver itself.
 package forward
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
-	"time"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-// Stopped is an error after which the events from some time on are still to be sent.
+// Stopped is an error after which events are still to be sent. It says how to go on.
 type Stopped struct {
 	Cause error
-	From  time.Time
+	// Position is nil for events that were named.
+	Position *Position
+	// Left are the events still to send that no position covers: named ones, and those that reached the feed late.
+	Left []sursa.ID
+	// At is the event whose post failed, if that is the cause.
+	At sursa.ID
+	// IsRefusal tells that the receiver was there, and so that later events might get through.
+	IsRefusal bool
+	// MayHaveArrived tells that the receiver got that event, and gave no answer.
+	MayHaveArrived bool
 }
 
 func (e *Stopped) Error() string { return e.Cause.Error() }
 func (e *Stopped) Unwrap() error { return e.Cause }
 
+func stoppedAt(ctx context.Context, id sursa.ID, answer Answer) *Stopped {
+	return &Stopped{
+		Cause: cmp.Or[error](ctx.Err(), &recovery.BadAnswer{Problem: fmt.Sprintf("at %s, the receiver %s", id, answer)}),
+		At:    id, IsRefusal: ctx.Err() == nil && !answer.isUnreachable(), MayHaveArrived: answer.Status == 0 && answer.wasSent,
+	}
+}
+
 // Replay is the work of posting past events from the feed.
 type Replay struct {
-	Client       *sursa.Client
-	Receiver     *Receiver // nil for a dry run
-	Since, Until time.Time // Until is zero for now
-	Types        sursa.Types
-	Webhook      *sursa.Webhook // gives its event types and payload, and what it has delivered is skipped
+	Client *sursa.Client
+	Sender *Sender // nil for a dry run
+	Selection
+	Start Position
+	IDs   []sursa.ID // if any, just these are sent, and Start does not count
 
-	Read func(events int)                              // while the feed is read
-	Sent func(event sursa.RawEvent, number, total int) // after each event, in a dry run too
+	IncludeDelivered bool // also what the selection's webhook has delivered
+	KeepGoing        bool // past a refusal
+
+	Read     func(events int)                                             // while the feed is read
+	Finished func(event sursa.RawEvent, answer Answer, number, total int) // with an event; the answer is zero in a dry run
 }
 
-// Run posts the events oldest first, one at a time, and returns how many it has.
-func (r Replay) Run(ctx context.Context) (int, error) {
-	events, err := newSpool()
+// Run posts the events oldest first, one at a time. An error is a [Stopped], unless nothing could be read.
+func (r Replay) Run(ctx context.Context) error {
+	source, err := openFeed(ctx, r.Client, r.Start, r.Selection)
 	if err != nil {
-		return 0, err
+		return err
 	}
+	var events spool
 	defer events.close()
-	if err := r.gather(ctx, events); err != nil {
-		return 0, err
+	if len(r.IDs) > 0 {
+		err = r.gatherNamed(ctx, source, &events)
+	} else {
+		err = r.gather(ctx, source, &events)
 	}
-	sent := 0
-	for event, err := range events.oldestFirst() {
-		if err != nil {
-			return sent, err
-		}
-		if err := r.send(ctx, event); err != nil {
-			return sent, &Stopped{Cause: fmt.Errorf("at %s, %w", event.ID, err), From: event.CreatedAt}
-		}
-		sent++
-		r.Sent(event, sent, len(events.entries))
+	if err != nil {
+		return &Stopped{Cause: err, Position: r.positionOf(source), Left: r.IDs}
 	}
-	return sent, nil
-}
 
-func (r Replay) send(ctx context.Context, event sursa.RawEvent) error {
-	if r.Receiver == nil {
-		return ctx.Err()
-	}
-	if r.Webhook != nil && strings.EqualFold(r.Webhook.Payload, "thin") {
-		event.JSON = thin(event.JSON)
-	}
-	_, err := r.Receiver.post(ctx, event)
-	return err
-}
-
-// gather reads the feed and the webhook's log side by side.
-func (r Replay) gather(ctx context.Context, events *spool) error {
-	readers, ctx := errgroup.WithContext(ctx)
-	var delivered map[sursa.ID]bool
-	var ids []sursa.ID // of the spooled events, if there is a webhook
-	readers.Go(func() (err error) {
-		delivered, err = r.delivered(ctx)
-		return err
-	})
-	readers.Go(func() error {
-		for page, err := range r.Client.FeedPages(ctx, sursa.EventFilter{Types: r.Types, CreatedSince: r.Since}) {
-			if err != nil {
-				return err
-			}
-			for _, event := range page.Rows {
-				if !r.selects(event) {
-					continue
-				}
-				if err := events.add(event); err != nil {
-					return err
-				}
-				if r.Webhook != nil {
-					ids = append(ids, event.ID)
-				}
-			}
-			r.Read(len(events.entries))
+	for i, e := range slices.Backward(events.entries) {
+		stopped := r.send(ctx, &events, e, len(events.entries)-i)
+		if stopped == nil {
+			source.finish(e)
+			continue
 		}
-		return nil
-	})
-	if err := readers.Wait(); err != nil || r.Webhook == nil {
-		return err
+		if stopped.Position = r.positionOf(source); stopped.Position == nil {
+			stopped.Left = idsOf(events.entries[:i+1])
+		}
+		return stopped
 	}
-	events.drop(func(position int) bool { return delivered[ids[position]] })
 	return nil
 }
 
-func (r Replay) selects(event sursa.RawEvent) bool {
-	isInWindow := !event.CreatedAt.Before(r.Since) && (r.Until.IsZero() || event.CreatedAt.Before(r.Until))
-	isSubscribed := r.Webhook == nil || slices.ContainsFunc(r.Webhook.Events, func(name string) bool {
-		return sursa.TypePattern(strings.ToLower(name)).Matches(event.Type)
+func (r Replay) positionOf(source *feed) *Position {
+	if len(r.IDs) > 0 {
+		return nil
+	}
+	return new(source.position())
+}
+
+// idsOf returns them oldest first.
+func idsOf(entries []entry) (ids []sursa.ID) {
+	for _, e := range slices.Backward(entries) {
+		ids = append(ids, e.id)
+	}
+	return ids
+}
+
+// send returns nil once it is finished with the event.
+func (r Replay) send(ctx context.Context, events *spool, e entry, number int) *Stopped {
+	event, err := events.read(e)
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return &Stopped{Cause: err}
+	}
+	var answer Answer
+	if r.Sender != nil {
+		answer = r.Sender.post(ctx, r.message(event), r.Sender.briefly())
+		if !answer.Accepted() {
+			// A long pause is not about this event, and going on would ignore it.
+			if stopped := stoppedAt(ctx, e.id, answer); !r.KeepGoing || !stopped.IsRefusal || answer.pause > 0 {
+				return stopped
+			}
+		}
+	}
+	r.Finished(event, answer, number, len(events.entries))
+	return nil
+}
+
+// gather reads the feed and the webhook's log side by side.
+func (r Replay) gather(ctx context.Context, source *feed, events *spool) error {
+	readers, ctx := errgroup.WithContext(ctx)
+	var log *recovery.Log
+	if r.Webhook != nil && !r.IncludeDelivered {
+		query := recovery.LogQuery{Webhook: r.Webhook.ID, Since: cmp.Or(source.afterAt, r.Start.Since)}
+		readers.Go(func() (err error) {
+			log, err = recovery.ReadLog(ctx, r.Client, query)
+			return err
+		})
+	}
+	readers.Go(func() error { return source.readNew(ctx, events, r.Types, func(page) { r.Read(len(events.entries)) }) })
+	if err := readers.Wait(); err != nil || log == nil {
+		return err
+	}
+	events.entries = slices.DeleteFunc(events.entries, func(e entry) bool { return log.Outcome(e.id) == recovery.Delivered })
+	return nil
+}
+
+// gatherNamed reads each event by its id, and so no page of the feed. Events of one second keep the order that they were named in.
+func (r Replay) gatherNamed(ctx context.Context, source *feed, events *spool) error {
+	var mu sync.Mutex
+	readers, ctx := errgroup.WithContext(ctx)
+	readers.SetLimit(namedAtOnce)
+	for _, id := range r.IDs {
+		readers.Go(func() error {
+			event, err := r.Client.RawEvent(ctx, id)
+			if err != nil {
+				return NotInFeed(id, err)
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			return events.add(source.entryOf(event), event.JSON)
+		})
+	}
+	err := readers.Wait()
+	slices.SortFunc(events.entries, func(a, b entry) int {
+		return cmp.Or(cmp.Compare(b.createdAt, a.createdAt), cmp.Compare(slices.Index(r.IDs, b.id), slices.Index(r.IDs, a.id)))
 	})
-	return isInWindow && isSubscribed && r.Types.Match(event.Type)
-}
-
-func (r Replay) delivered(ctx context.Context) (map[sursa.ID]bool, error) {
-	delivered := map[sursa.ID]bool{}
-	if r.Webhook == nil {
-		return delivered, nil
-	}
-	for page, err := range r.Client.DeliveryPages(ctx, r.Webhook.ID) {
-		if err != nil {
-			return nil, err
-		}
-		for _, delivery := range page.Rows {
-			delivered[delivery.EventID] = delivered[delivery.EventID] || delivery.Status == sursa.DeliverySucceeded
-		}
-		if sursa.ReachesBack(page.Rows, r.Since) {
-			break
-		}
-	}
-	return delivered, nil
-}
-
-// thin leaves out an event's data, and keeps the bytes and the order of its other members.
-func thin(event []byte) []byte {
-	thinned := []byte("{")
-	members := json.NewDecoder(bytes.NewReader(event))
-	_, _ = members.Token() // the event was decoded as an object before, so none of this can fail
-	for members.More() {
-		start := members.InputOffset()
-		name, _ := members.Token()
-		_ = members.Decode(new(json.RawMessage))
-		if name != "data" && name != "payload" {
-			thinned = append(thinned, bytes.TrimLeft(event[start:members.InputOffset()], ", \t\r\n")...)
-			thinned = append(thinned, ',')
-		}
-	}
-	return append(thinned, `"payload":"thin"}`...)
-}
-
-// NotInFeed explains a 404 for an event, and leaves any other error as it is.
-func NotInFeed(id sursa.ID, err error) error {
-	if sursa.IsNotFound(err) {
-		return fmt.Errorf("the feed has no event %s; it keeps 30 days, and no test events", id)
-	}
 	return err
 }
+
+const namedAtOnce = 16

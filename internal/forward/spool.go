@@ -2,83 +2,72 @@ package forward
 
 import (
 	"bufio"
-	"cmp"
-	"iter"
+	"fmt"
 	"os"
-	"slices"
 
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
 // spool turns the feed around. That comes newest first and may not fit in memory,
-// so the events wait in a temporary file that only this user can read.
+// so the events wait in a temporary file that only this user can read. The zero value is empty.
 type spool struct {
 	file    *os.File
 	writer  *bufio.Writer
 	size    int64
-	entries []spoolEntry
+	entries []entry // in the feed's order, newest first
 }
 
-type spoolEntry struct {
-	createdAt, offset int64
-	length            int
+// entry is an event whose body is in the spool.
+type entry struct {
+	id        sursa.ID
+	offset    int64
+	length    int32
+	isFuture  bool  // it was dated ahead of Sursa's clock when it was read
+	createdAt int64 // Unix seconds
 }
 
-func newSpool() (*spool, error) {
-	file, err := os.CreateTemp("", "sursa-replay-")
-	if err != nil {
-		return nil, err
-	}
-	_ = os.Remove(file.Name()) // so that a kill leaves nothing; Windows refuses, and close removes it there
-	return &spool{file: file, writer: bufio.NewWriter(file)}, nil
+// SpoolError is trouble with the temporary file, which running again does not mend.
+type SpoolError struct{ Cause error }
+
+func (e *SpoolError) Error() string {
+	return fmt.Sprintf("events could not be kept in a temporary file; set TMPDIR to a directory with room: %s", e.Cause)
 }
 
-func (s *spool) close() {
-	s.file.Close()
-	os.Remove(s.file.Name())
-}
-
-func (s *spool) add(event sursa.RawEvent) error {
-	s.entries = append(s.entries, spoolEntry{createdAt: event.CreatedAt.UnixNano(), offset: s.size, length: len(event.JSON)})
-	s.size += int64(len(event.JSON))
-	_, err := s.writer.Write(event.JSON)
-	return err
-}
-
-// oldestFirst keeps the feed's own order among events of the same time.
-func (s *spool) oldestFirst() iter.Seq2[sursa.RawEvent, error] {
-	slices.SortFunc(s.entries, func(a, b spoolEntry) int {
-		return cmp.Or(cmp.Compare(a.createdAt, b.createdAt), cmp.Compare(b.offset, a.offset))
-	})
-	return func(yield func(sursa.RawEvent, error) bool) {
-		for _, entry := range s.entries {
-			if !yield(s.read(entry)) {
-				return
-			}
+func (s *spool) add(e entry, body []byte) error {
+	if s.file == nil {
+		file, err := os.CreateTemp("", "sursa-events-")
+		if err != nil {
+			return &SpoolError{err}
 		}
+		_ = os.Remove(file.Name()) // so that a kill leaves nothing; Windows refuses, and close removes it there
+		s.file, s.writer = file, bufio.NewWriter(file)
 	}
+	e.offset, e.length = s.size, int32(len(body))
+	s.entries = append(s.entries, e)
+	s.size += int64(len(body))
+	if _, err := s.writer.Write(body); err != nil {
+		return &SpoolError{err}
+	}
+	return nil
 }
 
-func (s *spool) read(entry spoolEntry) (sursa.RawEvent, error) {
+func (s *spool) read(e entry) (sursa.RawEvent, error) {
 	var event sursa.RawEvent
-	if err := s.writer.Flush(); err != nil {
-		return event, err
+	content := make([]byte, e.length)
+	err := s.writer.Flush()
+	if err == nil {
+		_, err = s.file.ReadAt(content, e.offset)
 	}
-	content := make([]byte, entry.length)
-	if _, err := s.file.ReadAt(content, entry.offset); err != nil {
-		return event, err
+	if err != nil {
+		return event, &SpoolError{err}
 	}
-	err := event.UnmarshalJSON(content)
+	err = event.UnmarshalJSON(content)
 	return event, err
 }
 
-// drop removes events by their position in the order of adding.
-func (s *spool) drop(isUnwanted func(position int) bool) {
-	kept := s.entries[:0]
-	for position, entry := range s.entries {
-		if !isUnwanted(position) {
-			kept = append(kept, entry)
-		}
+func (s *spool) close() {
+	if s.file != nil {
+		s.file.Close()
+		os.Remove(s.file.Name())
 	}
-	s.entries = kept
 }

@@ -53,13 +53,9 @@ func (s *Server) compose(d *delivery, test bool) message {
 		panic(err) // the sandbox made these secrets itself
 	}
 	// The real time, or receivers would refuse every delivery once the clock has advanced.
-	header := keyring.Sign(e.ID, time.Now(), body)
-	header.Set("Content-Type", "application/json")
-	header.Set("X-KB-Event-Id", e.ID)
-	header.Set("X-KB-Event", e.Type)
-	header.Set("X-KB-Delivery", strconv.FormatInt(d.serial, 10))
-	header.Set("X-KB-Attempt", strconv.Itoa(d.nextAttemptNumber()))
-	header.Set("X-KB-Sequence", strconv.Itoa(d.sequence))
+	header := keyring.Header(verify.Delivery{
+		EventID: e.ID, Type: e.Type, ID: d.serial, Sequence: int64(d.sequence), Attempt: d.nextAttemptNumber(),
+	}, time.Now(), body)
 	return message{
 		label:  fmt.Sprintf("webhook %s: %s %s attempt %d to %s", w.id, e.Type, e.ID, d.nextAttemptNumber(), w.url.Host),
 		target: s.forwardTarget(w.url), header: header, body: body,

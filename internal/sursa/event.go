@@ -2,6 +2,7 @@ package sursa
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -89,10 +90,13 @@ func (e *RawEvent) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, &e.eventHead)
 }
 
-// FeedPages reads the feed, newest first, only as far as the caller ranges. The filter only
-// narrows what Sursa sends, so the pages may hold events that do not match it.
-func (c *Client) FeedPages(ctx context.Context, filter EventFilter) iter.Seq2[Page[RawEvent], error] {
-	return newPager[RawEvent](c, eventsPath, "", filter.query()).Pages(ctx)
+// FeedPages reads the feed, newest first, only as far as the caller ranges. The filter only narrows what Sursa sends,
+// so the pages may hold events that do not match it. Its limit is the first page's size, and later pages
+// take about pageBytes. Either may be zero for the usual.
+func (c *Client) FeedPages(ctx context.Context, filter EventFilter, pageBytes int) iter.Seq2[Page[RawEvent], error] {
+	feed := newPager[RawEvent](c, eventsPath, "", filter.query())
+	feed.size, feed.wantedBytes = cmp.Or(filter.Limit, feed.size), cmp.Or(pageBytes, feed.wantedBytes)
+	return feed.Pages(ctx)
 }
 
 // Event reads one event.

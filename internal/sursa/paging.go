@@ -48,7 +48,8 @@ type Pager[T row] struct {
 	client        *Client
 	call          call
 	rowAssumption string
-	size          int
+	size          int // of the next page
+	wantedBytes   int // per page
 	seen          map[ID]bool
 	cursors       map[string]bool
 	done          bool
@@ -60,6 +61,7 @@ func newPager[T row](c *Client, path, rowAssumption string, filters url.Values) 
 		call:          call{method: http.MethodGet, path: path, query: filters, assumption: pagingAssumption},
 		rowAssumption: rowAssumption,
 		size:          pageSize,
+		wantedBytes:   maxPageBytes / 4,
 		seen:          map[ID]bool{},
 		cursors:       map[string]bool{},
 	}
@@ -90,6 +92,7 @@ func (p *Pager[T]) Next(ctx context.Context) ([]T, error) {
 		if len(rows) == 0 && !isEmptyButMovesOn {
 			return nil, p.client.misfit(p.call, errors.New("a page has no new rows"))
 		}
+		p.resize(got)
 		p.cursors[cursor] = true
 		p.call.query.Set("cursor", cursor)
 		p.done = !got.NextCursor.Set
@@ -98,6 +101,17 @@ func (p *Pager[T]) Next(ctx context.Context) ([]T, error) {
 		}
 	}
 	return nil, p.client.misfit(p.call, fmt.Errorf("%d pages in a row are empty", maxEmptyPages))
+}
+
+// resize lets small pages grow, and keeps those of large rows from filling memory.
+func (p *Pager[T]) resize(got page) {
+	bytes := 0
+	for _, raw := range got.Data {
+		bytes += len(raw)
+	}
+	if bytes > 0 {
+		p.size = max(1, min(pageSize, 10*p.size, p.wantedBytes*len(got.Data)/bytes))
+	}
 }
 
 // fetchFitting asks for fewer rows until a page fits in memory.

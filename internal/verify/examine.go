@@ -2,6 +2,7 @@ package verify
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
@@ -36,6 +37,12 @@ func (r *Keyring) Examine(request SavedRequest, now time.Time) ([]Match, error) 
 		if len(r.matches(request.Header, repair.undo(request.Body))) > 0 {
 			return nil, fmt.Errorf("%w, because the body %s since it was signed", ErrMismatch, repair.damage)
 		}
+	}
+	if length, _ := strconv.Atoi(lookup(request.Header, "Content-Length")); length > len(request.Body) {
+		return nil, fmt.Errorf("%w, because the body is cut short or rewritten: it has %d bytes, and Content-Length says %d", ErrMismatch, len(request.Body), length)
+	}
+	if request.wasParsed || isIndented(request.Body) {
+		return nil, fmt.Errorf("%w, and the body looks parsed or indented since it was signed; save its raw bytes, or else check the secret", ErrMismatch)
 	}
 	return nil, fmt.Errorf("%w, so the secret is another one, or the body, the id or the timestamp has changed", ErrMismatch)
 }
@@ -87,6 +94,18 @@ var repairs = []struct {
 	{"gained a byte-order mark", func(body []byte) []byte { return bytes.TrimPrefix(body, []byte(byteOrderMark)) }},
 	{"had the white space around it changed", bytes.TrimSpace},
 	{"had the white space around it changed", func(body []byte) []byte { return slices.Concat(bytes.TrimSpace(body), []byte("\n")) }},
+	{"was indented", compacted},
+}
+
+// compacted returns nothing for a body that is not JSON.
+func compacted(body []byte) []byte {
+	var compact bytes.Buffer
+	_ = json.Compact(&compact, body)
+	return compact.Bytes()
+}
+
+func isIndented(body []byte) bool {
+	return json.Valid(body) && (bytes.Contains(body, []byte("\n ")) || bytes.Contains(body, []byte("\n\t")))
 }
 
 func withLF(body []byte) []byte {

@@ -16,22 +16,35 @@ import (
 type SavedRequest struct {
 	Header http.Header
 	Body   []byte
+
+	wasParsed bool // the log holds the body as a JSON value, not as its bytes
 }
 
 var (
 	requestLine = regexp.MustCompile(`^[A-Za-z]+ \S+( HTTP/[\d.]+)?$`)
 	headerLine  = regexp.MustCompile(`^(:?[\w-]+)\s*:\s*(.*)$`)
+	// laterSignature cannot be part of a JSON body, whose lines start otherwise.
+	laterSignature = regexp.MustCompile(`(?im)^(webhook-signature|x-kb-signature) *:`)
 )
+
+var errSeveral = errors.New("the file holds two requests or more; save each in a file of its own")
 
 // ParseRequest reads an optional request line, headers, an empty line and the body.
 // Lines may end in LF or CRLF, which is why net/http does not serve for the whole.
+// It also reads a request that was logged as JSON.
 func ParseRequest(text []byte) (SavedRequest, error) {
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
+		return parseLogged(text)
+	}
 	header, body, err := splitHeader(text)
 	if err != nil {
 		return SavedRequest{}, err
 	}
 	if len(body) == 0 {
 		return SavedRequest{}, errors.New("the request has no body after an empty line; a body that is saved on its own goes in -body")
+	}
+	if laterSignature.Match(body) {
+		return SavedRequest{}, errSeveral
 	}
 	if strings.EqualFold(header.Get("Transfer-Encoding"), "chunked") {
 		// A log may keep the header and show the decoded body.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"hash"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -56,6 +57,19 @@ func NewSecret() string {
 	raw := make([]byte, 32)
 	rand.Read(raw)
 	return issuedSpelling(raw)
+}
+
+// DerivedSecret returns a secret that follows from a seed, and tells nothing about it. It always has both
+// a - and a _, so that a receiver which decodes those wrongly fails now, and not after some later rotation.
+func DerivedSecret(seed string) string {
+	derive := newKey([]byte(seed))
+	for round := 0; ; round++ {
+		raw := derive.sum(nil, "terraform-provider-sursa listen", strconv.Itoa(round))
+		secret := issuedSpelling(raw[:])
+		if encoded := strings.TrimPrefix(secret, secretPrefix); strings.Contains(encoded, "-") && strings.Contains(encoded, "_") {
+			return secret
+		}
+	}
 }
 
 // IssuedSecret returns a secret as Sursa spells it, which is the key of X-KB-Signature.

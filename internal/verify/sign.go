@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -26,4 +27,30 @@ func (r *Keyring) Sign(id string, at time.Time, body []byte) http.Header {
 		headerSignature:   {strings.Join(standard, " ")},
 		headerKBSignature: {strings.Join(kb, ",")},
 	}
+}
+
+// Delivery is what a delivery's headers tell about it.
+type Delivery struct {
+	EventID, Type string
+	ID, Sequence  int64 // zero for an event from the feed, which has neither
+	Attempt       int
+}
+
+// Header returns all of a delivery's headers, signed at the given time.
+func (r *Keyring) Header(delivery Delivery, at time.Time, body []byte) http.Header {
+	header := r.Sign(delivery.EventID, at, body)
+	header.Set("Content-Type", "application/json")
+	header.Set("X-KB-Event-Id", delivery.EventID)
+	header.Set("X-KB-Event", delivery.Type)
+	header.Set("X-KB-Attempt", strconv.Itoa(delivery.Attempt))
+	if delivery.ID != 0 {
+		header.Set("X-KB-Delivery", strconv.FormatInt(delivery.ID, 10))
+		header.Set("X-KB-Sequence", strconv.FormatInt(delivery.Sequence, 10))
+	}
+	return header
+}
+
+// IsSigningHeader tells whether a header is a signature, or is covered by one.
+func IsSigningHeader(name string) bool {
+	return slices.Contains([]string{headerID, headerTimestamp, headerSignature, headerKBSignature}, http.CanonicalHeaderKey(name))
 }

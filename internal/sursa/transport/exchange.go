@@ -104,7 +104,7 @@ func (t *Transport) explain(ctx context.Context, err error) error {
 		return fmt.Errorf("%s was interrupted: %w", ex.Name, ctx.Err())
 	case errors.Is(err, errAttemptTimeout):
 		return fmt.Errorf("%s got no complete answer within the request timeout of %s", ex.Name, t.config.Timeout)
-	case errors.Is(err, errWaitTooLong):
+	case isWaitError(err):
 		return fmt.Errorf("%w; %w", cmp.Or(ex.failure, fmt.Errorf("%s was not sent", ex.Name)), err)
 	case errors.Is(err, ErrReplyTooLarge):
 		return fmt.Errorf("%s failed: %w", ex.Name, err)

@@ -17,7 +17,14 @@ import (
 // waitBudget is how long one call may spend at the gate.
 const waitBudget = 5 * time.Minute
 
-var errWaitTooLong = fmt.Errorf("would exceed the %s that one call may spend waiting", waitBudget)
+// WaitError means that Sursa asks for a longer pause than a call may spend.
+type WaitError struct{ Wait time.Duration }
+
+func (e *WaitError) Error() string {
+	return fmt.Sprintf("a wait of %s would exceed the %s that one call may spend waiting", e.Wait.Round(time.Second), waitBudget)
+}
+
+func isWaitError(err error) bool { return errors.As(err, new(*WaitError)) }
 
 // gate holds back all of a group's requests while Sursa asks for a pause. It sends a
 // rate-limited request again itself, so that waiting spends the budget and not the retries.
@@ -80,7 +87,7 @@ func (g gate) pass(ctx context.Context, ex *exchange) error {
 		wait += rand.N(firstBackoff / 5) // so that the waiting calls do not all go at once
 		ex.waited += wait
 		if ex.waited > waitBudget {
-			return fmt.Errorf("a wait of %s %w", wait.Round(time.Second), errWaitTooLong)
+			return &WaitError{wait}
 		}
 		if err := Sleep(ctx, g.clock.Local, wait); err != nil {
 			return err

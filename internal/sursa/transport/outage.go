@@ -1,7 +1,6 @@
 package transport
 
 import (
-	"errors"
 	"sync"
 	"time"
 )
@@ -29,7 +28,7 @@ func (o *outage) note(ex *exchange, now time.Time) {
 	if !o.answeredAt.After(ex.startedAt) { // or else others got answers meanwhile, and the trouble is this call's own
 		o.failures++
 	}
-	if errors.Is(ex.failure, errWaitTooLong) {
+	if isWaitError(ex.failure) {
 		o.failures = outageThreshold // the whole group waits, so one such failure is proof enough
 	}
 	o.latest, o.latestAt = ex.failure, now

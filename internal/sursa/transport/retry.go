@@ -34,7 +34,7 @@ func (t *Transport) judgeAttempt(ctx context.Context, transportErr error) bool {
 	if ctx.Err() != nil {
 		return false
 	}
-	if errors.Is(transportErr, errWaitTooLong) {
+	if isWaitError(transportErr) {
 		t.giveUp(ex)
 		return false
 	}

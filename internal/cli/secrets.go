@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/sursa/terraform-provider-sursa/internal/verify"
+)
+
+func secretFileFlag() cli.Flag {
+	return &cli.StringFlag{Name: "secret-file", Usage: "read the signing secret, or several, from this `FILE` of up to 64 KiB instead of " + secretVariable}
+}
+
+var errNoSecret = errors.New("put the receiver's signing secret in " + secretVariable + ", or give -secret-file")
+
+// secrets returns the signing secrets as Sursa spells them. Its errors never quote one.
+func (a *App) secrets(ctx context.Context, command *cli.Command) ([]string, error) {
+	source, text := secretVariable, a.Getenv(secretVariable)
+	if command.IsSet("secret-file") {
+		content, err := a.readText(ctx, command.String("secret-file"), maxSecretFileBytes)
+		if err != nil {
+			return nil, fmt.Errorf("-secret-file: %w", err)
+		}
+		source, text = "-secret-file", string(content)
+	} else if strings.TrimSpace(text) == "" {
+		return nil, errNoSecret
+	}
+	// terraform output quotes a secret, or with -raw writes no line end after it.
+	words := strings.Fields(strings.NewReplacer(`"`, " ", "'", " ", "whsec_", " whsec_").Replace(withoutNames(text)))
+	if len(words) == 0 {
+		return nil, fmt.Errorf("%s holds no secret", source)
+	}
+	secrets := make([]string, len(words))
+	for i, word := range words {
+		var err error
+		secrets[i], err = verify.IssuedSecret(word)
+		if err != nil {
+			return nil, fmt.Errorf("%s, word %d of %d: %w", source, i+1, len(words), err)
+		}
+	}
+	return secrets, nil
+}
+
+var (
+	comment    = regexp.MustCompile(`(^|\s)#.*`)
+	assignment = regexp.MustCompile(`^\s*(export\s+)?([A-Za-z_][\w.]*)\s*=(.*)`)
+)
+
+// withoutNames reads a .env file too. It keeps the values that are secrets, and drops other settings and comments.
+func withoutNames(text string) string {
+	var kept []string
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		line = comment.ReplaceAllString(line, "")
+		// A padded secret ends in =, and is no name.
+		if parts := assignment.FindStringSubmatch(line); parts != nil && !strings.HasPrefix(parts[2], "whsec_") {
+			if line = parts[3]; !strings.Contains(line, "whsec_") {
+				continue
+			}
+		}
+		kept = append(kept, line)
+	}
+	return strings.Join(kept, "\n")
+}

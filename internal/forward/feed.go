@@ -1,0 +1,210 @@
+package forward
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/sursa/terraform-provider-sursa/internal/recovery"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/verify"
+)
+
+// Position is a place in the feed from which to go on. It goes by the feed's order and not by time,
+// since events share seconds, and may be dated too early or too late.
+type Position struct {
+	After sursa.ID   // the last event that is finished with
+	Since time.Time  // counts only while there is no After
+	Skip  []sursa.ID // later events that are finished with too, or are not wanted
+}
+
+// Flags returns the flags that go on from here.
+func (p Position) Flags() []string {
+	flags := []string{"-after", string(p.After)}
+	if p.After == "" {
+		flags = []string{"-since", p.Since.UTC().Format(time.RFC3339)}
+	}
+	if len(p.Skip) > 0 {
+		flags = append(flags, "-skip", recovery.Join(p.Skip, ","))
+	}
+	return flags
+}
+
+// Selection says which events are wanted, and in which form.
+type Selection struct {
+	Types   sursa.Types
+	Webhook *sursa.Webhook // if set, only the types that it subscribes to
+	Until   time.Time      // zero for no end
+	IsThin  bool
+}
+
+func (s Selection) filter() sursa.EventFilter {
+	filter := sursa.EventFilter{Types: s.Types}
+	if s.Webhook != nil {
+		filter.SubscribedTo = s.Webhook.Types()
+	}
+	return filter
+}
+
+func (s Selection) message(event sursa.RawEvent) message {
+	m := message{Delivery: verify.Delivery{EventID: string(event.ID), Type: event.Type}, body: event.JSON}
+	if s.IsThin {
+		m.body = thin(m.body)
+	}
+	return m
+}
+
+// feed reads what follows a position, and moves the position as events are finished with.
+type feed struct {
+	client    *sursa.Client
+	selection Selection
+	start     Position // its After and Since move on
+	afterAt   time.Time
+	// ahead are finished events that were dated in the future, with those dates. A feed that is sorted by time
+	// puts later events behind them, so the position cannot move to one, and must list it instead.
+	ahead map[sursa.ID]int64
+}
+
+// openFeed checks the event to start after, since the whole feed would be read in search of one that is not there.
+func openFeed(ctx context.Context, client *sursa.Client, start Position, selection Selection) (*feed, error) {
+	// Events have whole seconds, and a fraction here would leave out those of the same second.
+	start.Since = start.Since.Truncate(time.Second)
+	f := &feed{client: client, selection: selection, start: start, ahead: map[sursa.ID]int64{}}
+	if start.After == "" {
+		return f, nil
+	}
+	after, err := client.RawEvent(ctx, start.After)
+	if sursa.IsNotFound(err) {
+		return nil, fmt.Errorf("-after: %w; use -since instead", NotInFeed(start.After, err))
+	}
+	f.afterAt = after.CreatedAt
+	return f, err
+}
+
+func (f *feed) position() Position {
+	position := f.start
+	position.Skip = slices.Concat(f.start.Skip, slices.Sorted(maps.Keys(f.ahead)))
+	return position
+}
+
+func (f *feed) wants(event sursa.RawEvent) bool {
+	_, isFinished := f.ahead[event.ID]
+	isInTime := f.selection.Until.IsZero() || event.CreatedAt.Before(f.selection.Until)
+	return !isFinished && isInTime && f.selection.filter().Wants(event.Type) && !slices.Contains(f.start.Skip, event.ID)
+}
+
+func (f *feed) entryOf(event sursa.RawEvent) entry {
+	return entry{id: event.ID, createdAt: event.CreatedAt.Unix(), isFuture: event.CreatedAt.After(f.client.Latest())}
+}
+
+// finish moves the position past an event.
+func (f *feed) finish(e entry) {
+	if e.isFuture {
+		f.ahead[e.id] = e.createdAt
+		return
+	}
+	f.start.After, f.afterAt = e.id, time.Unix(e.createdAt, 0)
+	maps.DeleteFunc(f.ahead, func(_ sursa.ID, createdAt int64) bool { return createdAt < e.createdAt })
+}
+
+// stretch is a part of the feed to read: from its newest event back to a position.
+type stretch struct {
+	to        Position
+	toAt      time.Time // when to.After was created
+	types     sursa.Types
+	pageBytes int // zero for as much as is quick
+}
+
+// page is the events of one request that lie within the stretch, and the bytes that the request cost.
+type page struct {
+	events []sursa.RawEvent
+	bytes  int
+}
+
+// pages reads a stretch, newest first. To an event, it starts with small pages, since that one is usually near.
+func (f *feed) pages(ctx context.Context, s stretch) iter.Seq2[page, error] {
+	filter := sursa.EventFilter{Limit: 1}
+	if s.to.After == "" {
+		filter.Types, filter.CreatedSince = s.types, s.to.Since
+		if s.pageBytes == 0 {
+			filter.Limit = firstPageByTime
+		}
+	}
+	return func(yield func(page, error) bool) {
+		for got, err := range f.client.FeedPages(ctx, filter, s.pageBytes) {
+			within := page{events: got.Rows}
+			for _, event := range got.Rows {
+				within.bytes += len(event.JSON)
+			}
+			end := slices.IndexFunc(got.Rows, func(event sursa.RawEvent) bool { return event.ID == s.to.After })
+			if end >= 0 {
+				within.events = got.Rows[:end]
+			}
+			within.events = slices.DeleteFunc(within.events, func(event sursa.RawEvent) bool { return event.CreatedAt.Before(filter.CreatedSince) })
+			if !yield(within, err) || err != nil || end >= 0 {
+				return
+			}
+		}
+		// An event that has expired was older than all that are left. Otherwise they would all pass for new.
+		if s.to.After != "" && f.client.Latest().Sub(s.toAt) < sursa.FeedRetention-time.Hour {
+			yield(page{}, fmt.Errorf("the feed does not list %s at the moment", s.to.After))
+		}
+	}
+}
+
+// firstPageByTime is small enough for large events, whose size is known only once a page has come.
+const firstPageByTime = 20
+
+// readNew spools the wanted events after the position, and tells seen of each page.
+// Only if types is empty does it see every event.
+func (f *feed) readNew(ctx context.Context, into *spool, types sursa.Types, seen func(page)) error {
+	for got, err := range f.pages(ctx, stretch{to: f.start, toAt: f.afterAt, types: types}) {
+		if err != nil {
+			return err
+		}
+		for _, event := range got.events {
+			if !f.wants(event) {
+				continue
+			}
+			if err := into.add(f.entryOf(event), event.JSON); err != nil {
+				return err
+			}
+		}
+		seen(got)
+	}
+	return nil
+}
+
+// ErrNotInFeed means that an event which was named is not there.
+var ErrNotInFeed = errors.New("the feed has no event")
+
+// NotInFeed explains a 404 for an event, and leaves any other error as it is.
+func NotInFeed(id sursa.ID, err error) error {
+	if sursa.IsNotFound(err) {
+		return fmt.Errorf("%w %s; it keeps 30 days, and no test events", ErrNotInFeed, id)
+	}
+	return err
+}
+
+// thin leaves out an event's data, and keeps the bytes and the order of its other members.
+func thin(event []byte) []byte {
+	thinned := []byte("{")
+	members := json.NewDecoder(bytes.NewReader(event))
+	_, _ = members.Token() // the event was decoded as an object before, so none of this can fail
+	for members.More() {
+		start := members.InputOffset()
+		name, _ := members.Token()
+		_ = members.Decode(new(json.RawMessage))
+		if name != "data" && name != "payload" {
+			thinned = append(thinned, bytes.TrimLeft(event[start:members.InputOffset()], ", \t\r\n")...)
+			thinned = append(thinned, ',')
+		}
+	}
+	return append(thinned, `"payload":"thin"}`...)
+}

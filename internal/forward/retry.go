@@ -1,0 +1,65 @@
+package forward
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
+)
+
+const (
+	briefRetries = 3
+	firstWait    = 500 * time.Millisecond
+	longestWait  = 2 * time.Second
+	maxPause     = 5 * time.Minute // that replay grants a receiver
+)
+
+// retryPolicy says whether to post again after a failure, and when. Each serves one message.
+// None repeats a post that timed out: the receiver has that event, and may be at a breakpoint.
+type retryPolicy func(failure Answer) (wait time.Duration, again bool)
+
+func never(Answer) (time.Duration, bool) { return 0, false }
+
+func backoff(failure Answer, retries int) time.Duration {
+	return max(failure.pause, retryablehttp.DefaultBackoff(firstWait, longestWait, retries, nil))
+}
+
+// briefly outlasts a hiccup.
+func (s *Sender) briefly() retryPolicy {
+	retries := 0
+	return func(failure Answer) (time.Duration, bool) {
+		mayPass := failure.Status == 0 || transport.IsTransient(failure.Status)
+		if !mayPass || failure.isUnsafe || failure.timedOut && failure.wasSent || failure.pause > maxPause || retries == briefRetries {
+			return 0, false
+		}
+		wait := backoff(failure, retries)
+		retries++
+		s.Say(fmt.Sprintf("The receiver %s; trying again in %s.", failure, spanText(wait)))
+		return wait, true
+	}
+}
+
+// whileDown waits without limit for a receiver that is away or asks for a pause, and says so once.
+// A dropped connection gets only brief retries, since this very event may be what crashes the receiver.
+func (s *Sender) whileDown() retryPolicy {
+	retries, drops := 0, 0
+	return func(failure Answer) (time.Duration, bool) {
+		isDown := failure.isUnreachable() && !failure.isUnsafe || slices.Contains(awayStatuses, failure.Status)
+		if isDropped := failure.Status == 0 && failure.wasSent && !failure.timedOut; isDropped {
+			drops++
+			isDown = drops <= briefRetries
+		}
+		if isDown && retries == 0 {
+			s.Say(fmt.Sprintf("The receiver %s. Waiting for it; events keep their order.", failure))
+		}
+		retries++
+		return backoff(failure, retries-1), isDown
+	}
+}
+
+// awayStatuses are what a receiver answers that is busy, and a proxy whose receiver restarts.
+var awayStatuses = []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}

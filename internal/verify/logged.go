@@ -1,0 +1,62 @@
+package verify
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"net/http"
+)
+
+// loggedRequest is how API gateways, functions and request bins log a request.
+type loggedRequest struct {
+	Headers         map[string]loggedValue `json:"headers"`
+	Body            json.RawMessage        `json:"body"`
+	IsBase64Encoded bool                   `json:"isBase64Encoded"`
+}
+
+// loggedValue is a header's values, which a log may give as a string, a list or a number.
+type loggedValue []string
+
+func (v *loggedValue) UnmarshalJSON(data []byte) error {
+	var one string
+	if json.Unmarshal(data, &one) == nil {
+		*v = loggedValue{one}
+	} else if json.Unmarshal(data, (*[]string)(v)) != nil {
+		*v = loggedValue{string(data)}
+	}
+	return nil
+}
+
+// parseLogged's errors quote nothing, since a header may hold a token.
+func parseLogged(text []byte) (SavedRequest, error) {
+	var logged loggedRequest
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	if decoder.Decode(&logged) != nil || logged.Headers == nil || logged.Body == nil {
+		return SavedRequest{}, errors.New(`the file is not a request: as JSON it needs an object "headers", and "body"; a body that is saved on its own goes in -body`)
+	}
+	if decoder.More() {
+		return SavedRequest{}, errSeveral
+	}
+	request := SavedRequest{Header: http.Header{}}
+	for name, values := range logged.Headers {
+		request.Header[http.CanonicalHeaderKey(name)] = values
+	}
+	var body string
+	if json.Unmarshal(logged.Body, &body) != nil {
+		// The log has parsed the body. Its bytes may be the signed ones all the same.
+		var compact bytes.Buffer
+		_ = json.Compact(&compact, logged.Body) // it has just been decoded
+		request.Body, request.wasParsed = compact.Bytes(), true
+		return request, nil
+	}
+	request.Body = []byte(body)
+	if !logged.IsBase64Encoded {
+		return request, nil
+	}
+	var err error
+	if request.Body, err = base64.StdEncoding.DecodeString(body); err != nil {
+		return SavedRequest{}, errors.New("isBase64Encoded is true, but the body is not base64")
+	}
+	return request, nil
+}
