@@ -14,6 +14,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
 	"github.com/sursa/terraform-provider-sursa/internal/dev/driver"
 	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
 )
@@ -26,21 +28,40 @@ type contender struct {
 	cli           *driver.CLI
 	placeholders  *strings.Replacer
 
-	isDown   atomic.Bool                 // the receiver
-	arrivals atomic.Pointer[chan string] // gets the id of each event that it accepts, if set
+	bytesServed atomic.Int64                // by the API
+	isDown      atomic.Bool                 // the receiver
+	arrivals    atomic.Pointer[chan string] // gets the id of each event that it accepts, if set
 }
 
 func (b bench) newContender() *contender {
 	c := &contender{bench: b}
 	c.receiver = httptest.NewServer(http.HandlerFunc(c.receive))
 	forward := map[string]*url.URL{"theirs.example.com": {Scheme: "http", Host: c.receiver.Listener.Addr().String()}}
-	c.sursa = sandbox.New(sandbox.Options{Latency: latency, Forward: forward})
-	c.api = httptest.NewServer(c.sursa)
+	c.sursa = sandbox.New(sandbox.Options{Latency: latency, Forward: forward, FeedBytes: 2 << 30})
+	c.api = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		c.sursa.ServeHTTP(countingWriter{w, &c.bytesServed}, r)
+	}))
 	return c
 }
 
+type countingWriter struct {
+	http.ResponseWriter
+	bytes *atomic.Int64
+}
+
+func (w countingWriter) Write(content []byte) (int, error) {
+	w.bytes.Add(int64(len(content)))
+	return w.ResponseWriter.Write(content)
+}
+
 func (c *contender) receive(w http.ResponseWriter, r *http.Request) {
-	_, _ = io.Copy(io.Discard, r.Body)
+	body, _ := io.ReadAll(r.Body)
+	if r.URL.Path == "/verifying" {
+		verifier, _ := standardwebhooks.NewWebhook(benchSecret) // a constant, and valid
+		if verifier.Verify(body, r.Header) != nil {
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+	}
 	if c.isDown.Load() {
 		w.WriteHeader(http.StatusServiceUnavailable)
 	} else if arrivals := c.arrivals.Load(); arrivals != nil {
@@ -59,6 +80,9 @@ func (c *contender) setUp(ctx context.Context, s scenario, config string) error 
 	lastEvent := ""
 	for range s.events {
 		lastEvent = c.publish()
+	}
+	for range s.laterEvents {
+		c.publish()
 	}
 	c.sursa.Advance(0)
 	c.placeholders = strings.NewReplacer("ENDPOINT", c.api.URL, "API_KEY", c.sursa.APIKey(), "LAST_EVENT", lastEvent, "RECEIVER", c.receiver.URL)

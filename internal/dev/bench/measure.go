@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/url"
 	"os/exec"
 	"slices"
 	"strconv"
@@ -40,6 +43,8 @@ func (m medians) String() string {
 	row := m.ours.String()
 	if m.peer.seconds > 0 {
 		row += fmt.Sprintf(" | %s | %.2f×", m.peer, m.peer.seconds/m.ours.seconds)
+	} else {
+		row += " | | | |"
 	}
 	if m.floor.seconds > 0 {
 		row += fmt.Sprintf(" | %.2f s | %.2f×", m.floor.seconds, m.ours.seconds/m.floor.seconds)
@@ -87,7 +92,32 @@ func (b bench) measure(ctx context.Context, s scenario) (medians, error) {
 			kilobytes: median(taken, func(s sample) int { return s.kilobytes }),
 		}
 	}
-	return result, nil
+	if s.pagedFloor == "" {
+		return result, nil
+	}
+	var err error
+	result.floor.seconds, err = contenders[0].timePaging(ctx, s.pagedFloor)
+	return result, err
+}
+
+// timePaging reads a list to its end, and does nothing with the rows.
+func (c *contender) timePaging(ctx context.Context, path string) (seconds float64, err error) {
+	started := time.Now()
+	for query := (url.Values{"limit": {"200"}}); ; {
+		request, _ := http.NewRequestWithContext(ctx, http.MethodGet, c.api.URL+path+"?"+query.Encode(), nil) // the URL is our own
+		request.Header.Set("Authorization", "Bearer "+c.sursa.APIKey())
+		response, err := c.api.Client().Do(request)
+		if err != nil {
+			return 0, err
+		}
+		var page struct {
+			Next string `json:"next_cursor"`
+		}
+		if err := errors.Join(json.NewDecoder(response.Body).Decode(&page), response.Body.Close()); err != nil || page.Next == "" {
+			return time.Since(started).Seconds(), err
+		}
+		query.Set("cursor", page.Next)
+	}
 }
 
 func (c *contender) time(ctx context.Context, s scenario) (sample, error) {

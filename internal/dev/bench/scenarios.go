@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os/exec"
+	"slices"
 
 	"github.com/sursa/terraform-provider-sursa/internal/dev/driver"
 )
@@ -11,11 +12,13 @@ type scenario struct {
 	name             string
 	webhooks, events int  // what Sursa has at the start; the first webhook's id is 1001
 	laterWebhooks    int  // made after beforeAll, which puts ours on the list's last page
+	laterEvents      int  // published after LAST_EVENT
 	isLong           bool // so it is timed once
 
 	// Configurations: ours, restapi's if it can do this, and Terraform's own floor.
 	ours, peer, floor string
 	files             map[string]string
+	pagedFloor        string // for a floor of another kind: a list that a bare client pages through
 
 	beforeAll, beforeEach, timed string // command lines
 	expect                       string // in the timed command's output
@@ -193,5 +196,5 @@ func scenarios() []scenario {
 			all = append(all, evaluate(fmt.Sprintf("`%s`, %d", function[0], n), 0, 0, "", calls, n))
 		}
 	}
-	return append(all, recoveryScenarios()...)
+	return slices.Concat(all, recoveryScenarios(), forwardScenarios())
 }

@@ -32,7 +32,7 @@ type Mirror string
 
 // Add links a provider's executable into the mirror.
 func (m Mirror) Add(source, executable string) error {
-	const version = "0.2.0"
+	const version = "0.3.0"
 	for _, host := range Hosts {
 		dir := filepath.Join(string(m), host, source, version, runtime.GOOS+"_"+runtime.GOARCH)
 		if err := os.MkdirAll(dir, 0o755); err != nil {
