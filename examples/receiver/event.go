@@ -30,12 +30,18 @@ func parseEvent(raw []byte) (event, error) {
 	return parsed, err
 }
 
-// isOlderThan goes by the time, since a sequence counts only within one webhook.
-func (e event) isOlderThan(other event) bool {
-	if e.CreatedAt.Equal(other.CreatedAt) {
-		return e.Sequence != 0 && e.Sequence < other.Sequence
+// isNewerThan goes by the time first, since a sequence counts only within one webhook.
+// An event from the feed has none. Two of those come in the feed's order, so the later arrival is the newer.
+func (e event) isNewerThan(held event) bool {
+	if e.CreatedAt.Equal(held.CreatedAt) {
+		return !e.isInDoubtWith(held) && e.Sequence >= held.Sequence
 	}
-	return e.CreatedAt.Before(other.CreatedAt)
+	return e.CreatedAt.After(held.CreatedAt)
+}
+
+// isInDoubtWith is true of two events of the same second, when one was delivered and the other came from the feed.
+func (e event) isInDoubtWith(held event) bool {
+	return e.CreatedAt.Equal(held.CreatedAt) && (e.Sequence == 0) != (held.Sequence == 0)
 }
 
 // objectName is a safe file name for the thing that the event is about, such as card-42.

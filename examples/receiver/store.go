@@ -74,8 +74,12 @@ func (s *store) updateObject(e event) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if held, err := parseEvent(content); err == nil && e.isOlderThan(held) {
-		log.Printf("%s is older than what is held for %s", e.ID, e.objectName())
+	if held, err := parseEvent(content); err == nil && !e.isNewerThan(held) {
+		if e.isInDoubtWith(held) {
+			log.Printf("%s and %s may have occurred in either order, so read %s from Sursa's API", e.ID, held.ID, e.objectName())
+		} else {
+			log.Printf("%s is older than what is held for %s", e.ID, e.objectName())
+		}
 		return nil
 	}
 	if e.Data == nil {

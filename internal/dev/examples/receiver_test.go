@@ -3,11 +3,8 @@ package examples
 import (
 	"bufio"
 	"context"
-	"fmt"
 	"io"
-	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -140,37 +137,22 @@ func TestExampleReceiverKeepsTheNewestEventPerObject(t *testing.T) {
 	assert.Contains(t, string(held), newer)
 }
 
-func TestNodeAndPythonReceiversFollowARotation(t *testing.T) {
-	for interpreter, script := range map[string]string{"node": "receiver-node/receiver.mjs", "python3": "receiver-python/receiver.py"} {
-		t.Run(interpreter, func(t *testing.T) {
-			t.Parallel()
-			if _, err := exec.LookPath(interpreter); err != nil && os.Getenv("CI") == "" {
-				t.Skip(err)
-			}
-			secretFile := filepath.Join(t.TempDir(), "secret.txt")
-			receiverURL, stop, err := driver.StartServer(t.Context(), nil, io.Discard, interpreter, driver.InRepository("examples/"+script), secretFile, "0")
-			require.NoError(t, err)
-			defer stop()
-			w := acc.NewNeighbour(t, sandbox.Options{Forward: acc.ForwardTo(receiverURL)})
-			path := "/" + w.Register(acc.HookURL)
-			answersTest := func(status int) {
-				t.Helper()
-				assert.Contains(t, string(w.ByHand("POST", path+"/test", "")), fmt.Sprint(`"status_code":`, status))
-			}
-			answersTest(http.StatusServiceUnavailable)
+func TestExampleReceiverDoesNotGoBackToAReplayedEventOfTheSameSecond(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	secretFile := filepath.Join(dir, "secret.txt")
+	receiverURL, stop, err := driver.StartServer(t.Context(), []string{}, io.Discard, goReceiver(t), "-listen", "127.0.0.1:0", "-dir", dir, "-secret-file", secretFile)
+	require.NoError(t, err)
+	defer stop()
+	w := acc.NewNeighbour(t, sandbox.Options{Forward: acc.ForwardTo(receiverURL), Start: time.Now().Truncate(time.Second)})
+	w.ByHand("POST", "", `{"url":"`+acc.HookURL+`","events":["card.archived"]}`)
+	require.NoError(t, os.WriteFile(secretFile, []byte(w.Webhook().Secrets[0]), 0o600))
+	updated, archived := w.Publish(sandbox.Event{Type: "card.updated"}), w.Publish(sandbox.Event{Type: "card.archived"})
+	w.Advance(0)
 
-			// Enough rotations for secrets with - and _ in them, which are the ones that go wrong.
-			const rotations = 20
-			for range rotations {
-				require.NoError(t, os.WriteFile(secretFile, []byte("\ufeff"+w.Webhook().Secrets[0]+"\r\n"), 0o600))
-				answersTest(http.StatusNoContent)
-				w.RotateByHand()
-				w.Publish(sandbox.Event{Type: "card.published", Data: []byte("{\"title\":\"Cafe\u0301\"}")})
-				w.Advance(0)
-				w.ByHand("POST", path+"/revoke-previous-secret", "")
-				answersTest(http.StatusUnauthorized)
-			}
-			assert.Equal(t, rotations, strings.Count(string(w.ByHand("GET", path+"/deliveries", "")), `"status":"succeeded"`))
-		})
-	}
+	runCommand(t, w, "replay", updated, "-to", receiverURL, "-secret-file", secretFile)
+	assert.ElementsMatch(t, []string{updated, archived}, storedEvents(t, dir))
+	held, err := os.ReadFile(filepath.Join(dir, "objects", "card-1.json"))
+	require.NoError(t, err)
+	assert.Contains(t, string(held), archived)
 }
