@@ -81,9 +81,6 @@ func (a *App) status(ctx context.Context, command *cli.Command) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if since := rules.Since.Time(report.at); since.After(report.at) {
-		return fmt.Errorf("-since is in the future, so it would hide every lost event; Sursa's time is %s", timeText(report.at))
-	}
 
 	var err error
 	switch {

@@ -79,6 +79,9 @@ func WorstFirst(a, b Health) int {
 // CheckOne reads a webhook's log and judges it. It tells read, which may be nil, of each page.
 func CheckOne(ctx context.Context, client *sursa.Client, webhook sursa.Webhook, rules Rules, read func(rows int)) Health {
 	log, err := ReadLog(ctx, client, LogQuery{Webhook: webhook.ID, Since: rules.since(client.Now()), Read: read})
+	if now := client.Now(); err == nil && rules.since(now).After(now) {
+		err = fmt.Errorf("the window starts in the future, which would hide every lost event; Sursa's time is %s", timeText(now))
+	}
 	health := judge(client, webhook, log, rules)
 	if err != nil {
 		health.Problem, health.Err = Unknown, err

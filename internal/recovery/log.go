@@ -56,7 +56,7 @@ type Log struct {
 	query     LogQuery
 	delivered map[eventDigest]struct{}
 	events    map[sursa.ID]*event // those with a row that has not succeeded or is still queued
-	newerRow  sursa.Delivery      // the one that was read last
+	newerRows []sursa.Delivery    // the last few that were read
 
 	// waitingSince is the later of when the oldest queued event was queued, and the last attempt at anything ahead of it.
 	waitingSince  time.Time
@@ -147,7 +147,7 @@ func (log *Log) add(row sursa.Delivery) {
 		if log.events[row.EventID] == nil {
 			log.events[row.EventID] = &event{id: row.EventID, eventType: row.EventType, deliveryID: row.ID}
 		}
-		log.events[row.EventID].add(row, log.newerRow)
+		log.events[row.EventID].add(row, log.nextInQueue(row))
 	}
 	if isInQueue(row) {
 		log.waitingSince = row.CreatedAt
@@ -156,7 +156,19 @@ func (log *Log) add(row sursa.Delivery) {
 	if !log.waitingSince.IsZero() {
 		log.waitingSince = later(log.waitingSince, last.AttemptedAt)
 	}
-	log.newerRow = row
+	log.newerRows = append(log.newerRows[max(0, len(log.newerRows)-maxNewerRows):], row)
+}
+
+const maxNewerRows = 50
+
+// nextInQueue returns the delivery that waited behind a row, if any. It passes over redeliveries that went round the queue.
+func (log *Log) nextInQueue(row sursa.Delivery) sursa.Delivery {
+	for _, newer := range slices.Backward(log.newerRows) {
+		if len(newer.Attempts) == 0 || !newer.LastAttempt().AttemptedAt.Before(row.LastAttempt().AttemptedAt) {
+			return newer
+		}
+	}
+	return sursa.Delivery{}
 }
 
 // stallAfter is how long a queue may wait with no attempt made or scheduled.
