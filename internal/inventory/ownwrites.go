@@ -31,7 +31,7 @@ func (l *sharedList) noteDeletion(id sursa.ID) {
 	delete(l.known, id)
 }
 
-// Created returns a webhook that this run has registered, as it was then.
+// Created returns a webhook as this run last saw it, and tells whether this run has registered it.
 func (inv *Inventory) Created(id sursa.ID) (sursa.Webhook, bool) {
 	l := inv.list
 	l.mu.Lock()

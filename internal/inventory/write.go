@@ -51,11 +51,10 @@ func (inv *Inventory) Update(ctx context.Context, id sursa.ID, from, to sursa.Se
 
 // Delete succeeds for a webhook that is gone already. Call [Inventory.ConfirmOwner] first.
 func (inv *Inventory) Delete(ctx context.Context, id sursa.ID) error {
-	deleteErr := inv.write(ctx, id, func() error { return inv.API.DeleteWebhook(ctx, id) })
 	var err error
 	// A repeated delete gets a 404, while reads may still show the webhook.
 	waitErr := inv.untilCaughtUp(ctx, justNow, func() bool {
-		err = inv.confirmNotFound(ctx, id, deleteErr)
+		err = inv.confirmNotFound(ctx, id, inv.write(ctx, id, func() error { return inv.API.DeleteWebhook(ctx, id) }))
 		return !errors.Is(err, errStillHasLog)
 	})
 	if err != nil && !errors.Is(err, ErrNotFoundForKey) {
@@ -107,15 +106,15 @@ func (inv *Inventory) Test(ctx context.Context, id sursa.ID) (result sursa.TestR
 	return result, err
 }
 
-// write repeats a 404 for a webhook that this run has just created, and that Sursa may not know everywhere yet.
+// write repeats a 404 for a webhook that is so new that Sursa may not know it everywhere yet.
 func (inv *Inventory) write(ctx context.Context, id sursa.ID, send func() error) error {
 	inv.list.noteAction(id)
-	_, isNew := inv.Created(id)
+	known, _ := inv.Created(id)
 	var err error
-	_ = inv.untilCaughtUp(ctx, justNow, func() bool { // after an interrupt, the 404 stands
+	_ = inv.untilCaughtUp(ctx, known.CreatedAt, func() bool { // after an interrupt, the 404 stands
 		err = send()
 		_, mayHaveWorked := errors.AsType[*transport.OutcomeUnknownError](err)
-		return !isNew || !sursa.IsNotFound(err) || mayHaveWorked
+		return !sursa.IsNotFound(err) || mayHaveWorked
 	})
 	return err
 }

@@ -38,6 +38,13 @@ func TestAWriteToANewWebhookOutlastsA404(t *testing.T) {
 				require.NoError(t, err)
 				require.NoError(t, write(t.Context(), f.inv, made.ID))
 				assert.Equal(t, 3, f.total())
+
+				made, err = f.inv.Create(t.Context(), settings)
+				require.NoError(t, err)
+				f.newRun(f.APIKey())
+				_, err = f.cached(t.Context(), made.ID)
+				require.NoError(t, err)
+				require.NoError(t, write(t.Context(), f.inv, made.ID), "also in the next run")
 			})
 		})
 	}
