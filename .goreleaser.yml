@@ -2,18 +2,31 @@ version: 2
 project_name: terraform-provider-sursa
 
 builds:
-  - binary: "{{ .ProjectName }}_v{{ .Version }}"
+  - &plugin
+    id: plugin
+    binary: "{{ .ProjectName }}_v{{ .Version }}"
     targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64, windows_amd64]
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
     ldflags: ["-s -w -X main.version={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
+  # The same program under the name that its messages give, for those who run the commands.
+  - <<: *plugin
+    id: commands
+    binary: "{{ .ProjectName }}"
 
 archives:
-  - formats: [zip]
+  - id: plugin
+    ids: [plugin]
+    formats: [zip]
     name_template: "{{ .ProjectName }}_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
+  - id: commands
+    ids: [commands]
+    formats: [zip]
+    name_template: "sursa-commands_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
 
 checksum:
+  ids: [plugin] # the Registry takes each file that is listed here for a plugin
   name_template: "{{ .ProjectName }}_{{ .Version }}_SHA256SUMS"
   algorithm: sha256
   extra_files: &manifest

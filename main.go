@@ -10,8 +10,8 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/provider/plugin"
 )
 
-// version is stamped in by the build.
-var version = "dev"
+// version is written only here. The makefile reads it, and a release build stamps in its tag.
+var version = "0.3.0"
 
 func main() {
 	var err error

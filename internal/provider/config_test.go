@@ -65,7 +65,7 @@ func TestTerraformAttachesToAProviderStartedForDebugging(t *testing.T) {
 	}
 	p.Write("versions.tf", strings.Replace(driver.RequiredProviders, driver.ProviderSource, driver.Hosts[0]+"/"+driver.ProviderSource, 1))
 	p.Inject(sandbox.CreateWebhook, 1, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		assert.Contains(t, r.UserAgent(), "sursa/dev", "and not the one in the test's process")
+		assert.Regexp(t, `sursa/\d+\.\d+\.\d+`, r.UserAgent(), "and not the one in the test's process")
 		next.ServeHTTP(w, r)
 	})
 	p.Config(acc.WebhookWith("")).Apply()

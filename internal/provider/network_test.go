@@ -132,7 +132,7 @@ func TestPlanRequests(t *testing.T) {
 	p.Requests()
 	p.PlanIsEmpty()
 	assert.Equal(t, map[sandbox.Route]int{sandbox.AnyRoute: 1, sandbox.ReadWebhook: 1}, p.Requests(), "a webhook and its rotation share a read")
-	assert.Regexp(t, `^terraform-provider-sursa/dev Terraform/1\.`, userAgent.Load())
+	assert.Regexp(t, `^terraform-provider-sursa/\d+\.\d+\.\d+ Terraform/1\.`, userAgent.Load())
 
 	p.Config(`
 resource "sursa_webhook" "many" {
