@@ -5,16 +5,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 
+	"github.com/fatih/color"
 	"github.com/mattn/go-isatty"
-	"github.com/urfave/cli/v3"
 
 	"github.com/sursa/terraform-provider-sursa/internal/forward"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
@@ -38,6 +36,8 @@ type App struct {
 	Clock          transport.Clock
 	Network        http.RoundTripper // the real one if nil
 	IsTerminal     bool              // Stderr is one
+	IsReadByPerson bool              // Stdout is a terminal
+	HasColour      bool
 
 	progress  progressLine
 	outputErr error // the first from writing a result; guarded by progress.mu
@@ -53,8 +53,9 @@ func Main(version string, args []string) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the process at once
 	app := &App{
-		Version: version, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv,
+		Version: version, Stdin: os.Stdin, Stdout: color.Output, Stderr: os.Stderr, Getenv: os.Getenv,
 		Clock: transport.SystemClock{}, IsTerminal: isatty.IsTerminal(os.Stderr.Fd()),
+		IsReadByPerson: isatty.IsTerminal(os.Stdout.Fd()), HasColour: !color.NoColor,
 	}
 	return app.Run(ctx, args)
 }
@@ -111,65 +112,4 @@ func (a *App) report(err error, args []string) {
 	if withAdvice, ok := errors.AsType[advised](err); ok {
 		a.notef("%s", withAdvice.advice)
 	}
-}
-
-const about = `Terraform and OpenTofu start this program as a plugin. Its commands need neither, and no state.
-
-They read SURSA_API_KEY, and SURSA_ENDPOINT if it is set. WEBHOOK is an id or a URL.
-Exit 0 means that all is well, 2 that the answer is bad, 1 that there is no answer.
-Each command has -help, with an example. To attach a debugger to the plugin, start it with -debug.`
-
-func (a *App) root() *cli.Command {
-	root := &cli.Command{
-		Name:           recovery.Program,
-		Usage:          "manage the webhooks of Sursa",
-		Description:    about,
-		Version:        a.Version,
-		Writer:         a.Stdout,
-		ErrWriter:      a.Stderr,
-		OnUsageError:   usageError,
-		ExitErrHandler: func(context.Context, *cli.Command, error) {}, // Run reports errors and chooses the exit code
-		Commands: []*cli.Command{
-			a.statusCommand(), a.deliveriesCommand(), a.eventsCommand(), a.testCommand(), a.recoverCommand(), a.replayCommand(), a.listenCommand(),
-			a.sendCommand(), a.checkCommand(), a.verifyCommand(), a.conformanceCommand(), a.sandboxCommand(), a.versionCommand(),
-		},
-		Action: func(_ context.Context, command *cli.Command) error {
-			if command.Args().Present() {
-				return fmt.Errorf("unknown command %q; -help lists the commands", command.Args().First())
-			}
-			return cli.ShowRootCommandHelp(command)
-		},
-	}
-	for _, command := range root.Commands {
-		command.OnUsageError = usageError
-		command.HideHelpCommand = true
-		command.DisableSliceFlagSeparator = true
-	}
-	return root
-}
-
-func usageError(_ context.Context, _ *cli.Command, err error, _ bool) error {
-	return fmt.Errorf("%w; -help lists the flags", err)
-}
-
-func (a *App) versionCommand() *cli.Command {
-	return &cli.Command{
-		Name:        "version",
-		Usage:       "print the version",
-		Description: example("version"),
-		Action: func(context.Context, *cli.Command) error {
-			a.printf("%s", a.Version)
-			return nil
-		},
-	}
-}
-
-func example(arguments string) string { return "Example:\n  " + recovery.Program + " " + arguments }
-
-// The library takes these only as globals.
-func init() {
-	cli.FlagNamePrefixer = func(names []string, placeholder string) string {
-		return strings.TrimSpace("-" + names[0] + " " + placeholder) // one dash, as Terraform's flags have
-	}
-	cli.VersionPrinter = func(command *cli.Command) { fmt.Fprintln(command.Writer, command.Version) }
 }

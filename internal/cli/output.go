@@ -3,10 +3,13 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
 	"unicode"
+
+	"github.com/dustin/go-humanize"
 )
 
 // How often progress is shown.
@@ -25,6 +28,13 @@ type progressLine struct {
 // printf writes a line of a command's result. Any part of it may come from a server, so control characters go.
 func (a *App) printf(format string, args ...any) {
 	a.write(withoutControls(fmt.Sprintf(format, args...)))
+}
+
+var sentenceEnd = regexp.MustCompile(`\. ([A-Z])`)
+
+// printAdvice is [App.printf] with an indented line for each further sentence.
+func (a *App) printAdvice(format string, args ...any) {
+	a.write(sentenceEnd.ReplaceAllString(withoutControls(fmt.Sprintf(format, args...)), ".\n  $1"))
 }
 
 func (a *App) write(line string) {
@@ -92,4 +102,23 @@ func timeText(at time.Time) string {
 		return "-"
 	}
 	return at.UTC().Format(time.RFC3339)
+}
+
+// estimate tells how long work will still take, from its pace so far.
+type estimate struct {
+	startedAt   time.Time
+	doneAtStart int
+}
+
+// timeLeft returns a clause such as ", about 2 minutes left", or "" until the pace is known.
+func (e *estimate) timeLeft(now time.Time, done, total int) string {
+	if e.startedAt.IsZero() {
+		e.startedAt, e.doneAtStart = now, done
+	}
+	spent := now.Sub(e.startedAt)
+	if done <= e.doneAtStart || done == total || spent < time.Second {
+		return ""
+	}
+	left := spent / time.Duration(done-e.doneAtStart) * time.Duration(total-done)
+	return ", about " + humanize.RelTime(now, now.Add(max(left, time.Second)), "left", "")
 }

@@ -116,8 +116,9 @@ func (a *App) recoverOne(ctx context.Context, h recovery.Health, work recovery.R
 	id, err := h.Webhook.ID, h.Err
 	work.Webhook = h.Webhook
 	work.Say = func(step string) { a.printf("Webhook %s: %s.", id, step) }
+	var pace estimate
 	work.Count = func(arrived, total int) {
-		a.progressf("Webhook %s: %d of %d deliveries have arrived", id, arrived, total)
+		a.progressf("Webhook %s: %d of %d deliveries have arrived%s", id, arrived, total, pace.timeLeft(a.Clock.Now(), arrived, total))
 	}
 	if h.Problem == recovery.Missing {
 		err = &recovery.BadAnswer{Problem: h.Advice()}
@@ -126,7 +127,7 @@ func (a *App) recoverOne(ctx context.Context, h recovery.Health, work recovery.R
 		err = work.Run(ctx)
 	}
 	if err != nil && ctx.Err() == nil {
-		a.printf("Webhook %s is not recovered: %s", id, err)
+		a.printAdvice("Webhook %s is not recovered: %s", id, err)
 	}
 	return err
 }

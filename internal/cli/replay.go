@@ -41,6 +41,7 @@ func (a *App) replay(ctx context.Context, command *cli.Command) error {
 	}
 	sent := 0
 	var refused []sursa.ID
+	var pace estimate
 	replay.Read = func(events int) { a.progressf("Read %s", recovery.Count(events, "event")) }
 	replay.Finished = func(event sursa.RawEvent, answer forward.Answer, number, total int) {
 		switch {
@@ -49,7 +50,7 @@ func (a *App) replay(ctx context.Context, command *cli.Command) error {
 			a.printf("%s", eventLine(event))
 		case answer.Accepted():
 			sent++
-			a.progressf("Sent %d of %d events", number, total)
+			a.progressf("Sent %d of %d events%s", number, total, pace.timeLeft(a.Clock.Now(), number, total))
 		default:
 			refused = append(refused, event.ID)
 			a.printf("%s  refused: the receiver %s", eventLine(event), answer)

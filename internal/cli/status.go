@@ -158,7 +158,7 @@ func (a *App) printDetails(h recovery.Health) {
 		a.printf("  %s holds up the queue, which has waited since %s.", h.BlockingEventID, timeText(h.OldestQueuedAt))
 	}
 	if !h.Healthy() {
-		a.printf("  %s", h.Advice())
+		a.printAdvice("  %s", h.Advice())
 	}
 	for _, note := range h.Notes {
 		a.printf("  Note: %s", note)

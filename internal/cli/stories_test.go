@@ -36,7 +36,7 @@ func TestAnOutageShowsAtOnceAndOneRecoverBringsEveryEvent(t *testing.T) {
 	published := []string{p.PublishCard()}
 	p.Advance(0)
 	assert.Contains(t, typed(t, p, 2, "status"), "answered 503")
-	assert.Contains(t, p.Do("plan"), "Webhook 1001 is active, with 1 queued and 0 exhausted")
+	assert.Contains(t, p.Do("plan"), "Webhook 1001: failing")
 
 	for range 4 * 24 {
 		p.Advance(time.Hour)

@@ -7,18 +7,24 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/dustin/go-humanize"
+	"github.com/fatih/color"
+
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
 // table is rows that are printed in aligned columns.
 type table struct {
-	now   time.Time
+	now   time.Time  // zero for exact times
 	rows  [][]string // the first is the heading
 	isBad []bool
 }
 
 func (a *App) newTable(now time.Time, headings ...string) *table {
-	t := &table{now: now}
+	t := &table{}
+	if a.IsReadByPerson {
+		t.now = now
+	}
 	t.add(false, headings...)
 	return t
 }
@@ -31,7 +37,12 @@ func (t *table) add(isBad bool, cells ...string) {
 	t.rows, t.isBad = append(t.rows, cells), append(t.isBad, isBad)
 }
 
-func (t *table) time(at time.Time) string { return timeText(at) }
+func (t *table) time(at time.Time) string {
+	if at.IsZero() || t.now.IsZero() {
+		return timeText(at)
+	}
+	return humanize.RelTime(at, t.now, "ago", "from now")
+}
 
 func (a *App) printTable(t *table) {
 	var aligned strings.Builder
@@ -40,7 +51,24 @@ func (a *App) printTable(t *table) {
 		fmt.Fprintln(columns, strings.Join(cells, "\t"))
 	}
 	_ = columns.Flush() // it writes to memory
-	a.write(strings.TrimSuffix(aligned.String(), "\n"))
+	lines := strings.Split(strings.TrimSuffix(aligned.String(), "\n"), "\n")
+	lines[0] = a.paint(lines[0], color.Bold)
+	for i, isBad := range t.isBad {
+		if isBad {
+			lines[i] = a.paint(lines[i], color.FgRed)
+		}
+	}
+	a.write(strings.Join(lines, "\n"))
+}
+
+// paint comes after aligning, which would count its escape codes as text.
+func (a *App) paint(text string, style color.Attribute) string {
+	if !a.HasColour {
+		return text
+	}
+	painter := color.New(style)
+	painter.EnableColor()
+	return painter.Sprint(text)
 }
 
 func shorten(text string, width int) string {

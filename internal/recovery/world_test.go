@@ -136,7 +136,8 @@ func (w *world) runFor(span time.Duration, args ...string) (int, string) {
 			return w.RoundTrip(request)
 		}),
 	}
-	return app.Run(ctx, args), output.String()
+	exitCode := app.Run(ctx, args)
+	return exitCode, strings.ReplaceAll(output.String(), ".\n  ", ". ") // advice has a line per sentence
 }
 
 // expect runs a command that must end with an exit code.
