@@ -49,7 +49,7 @@ func adviceFor(err error) string {
 			"Check api_key and endpoint, or SURSA_API_KEY and SURSA_ENDPOINT. " + ifReallyDeleted
 	case errors.Is(err, inventory.ErrNoOwner):
 		return "The API key or the endpoint may belong to another organisation, so nothing was changed. " +
-			"State learns the organisation when a refresh that finds the webhook is saved. " + ifReallyDeleted
+			"To record the organisation, run terraform apply -refresh-only once with the right key. " + ifReallyDeleted
 	case errors.Is(err, inventory.ErrDeleted):
 		return "It was deleted since the plan. Plan and apply again."
 	}

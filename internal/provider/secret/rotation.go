@@ -85,7 +85,7 @@ func (r *rotationResource) Delete(ctx context.Context, req resource.DeleteReques
 		return
 	}
 	if err := inv.ConfirmOwner(ctx, webhook); err != nil && !errors.Is(err, inventory.ErrDeleted) {
-		diags.Append(diagnostic.Failure("Could not give up the secret of webhook "+string(webhook.ID), err))
+		diags.Append(diagnostic.Failure("Could not destroy the rotation of webhook "+string(webhook.ID), err))
 	}
 }
 

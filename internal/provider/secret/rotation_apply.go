@@ -99,7 +99,7 @@ func (a *rotationApply) adopt(seal sealer) {
 	if a.state.Status == rotation.Due {
 		a.diags.AddWarning("An adopted secret is overdue", fmt.Sprintf(
 			"The secret of webhook %s dates from %s, which is longer ago than rotate_after allows. The next apply rotates it, "+
-				"so see to it that receivers get the new one from this resource.", a.state.WebhookID, a.state.RotatedAt.Format(time.RFC3339)))
+				"so make sure that receivers get the new one from this resource.", a.state.WebhookID, a.state.RotatedAt.Format(time.RFC3339)))
 	}
 }
 

@@ -137,7 +137,7 @@ func refusal(reason rotation.Reason, state rotation.State, configured sursa.ID) 
 	if reason == rotation.OtherWebhookNamed {
 		return diag.NewErrorDiagnostic("A rotation was imported for another webhook", fmt.Sprintf(
 			"It was imported for webhook %s, but its webhook_id is %s. Correct the one that is wrong. "+
-				"If the import is in state already, terraform state rm takes it back.", state.WebhookID, configured))
+				"If the import is in state already, undo it with terraform state rm.", state.WebhookID, configured))
 	}
 	advice := "Plan and apply again, with refresh on."
 	if state.Status == rotation.Imported {

@@ -17,7 +17,7 @@ func (r *webhookResource) ImportState(ctx context.Context, req resource.ImportSt
 	diags.Append(resp.Identity.Set(ctx, identityModel{state.ID})...)
 	r.Provider.Plan.ImportWarning.Do(func() {
 		diags.AddWarning("An imported webhook has no secret in state",
-			"Each imported webhook keeps signing with the secret that it has, but its secret attribute is null. "+howToGetASecret+
-				" A rotation that is imported too, and given existing_secret_wo, keeps the secret that you hold.")
+			"Each imported webhook keeps signing with the secret that it has, but its secret attribute is null. "+
+				"If this plan also adopts that secret, with existing_secret_wo, there is nothing to do.\n\n"+howToGetASecret)
 	})
 }

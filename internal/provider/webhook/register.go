@@ -14,7 +14,7 @@ import (
 )
 
 const duplicateAdvice = `Webhook %[1]s has the same URL, events and payload, so a second one would deliver every event twice. ` +
-	`An apply that was killed may have left it behind. To adopt it, add this block, with the resource's own address:
+	`An apply that was killed may have left it behind. To import it, add this block, with the resource's own address:
 
   import {
     to = sursa_webhook.NAME

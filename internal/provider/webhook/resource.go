@@ -67,7 +67,7 @@ func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest
 		if made.Secret == "" {
 			detail += "\n\nIts secret never arrived. " + howToGetASecret
 		}
-		diags.AddWarning("Webhook "+plan.name()+" was created and saved, but not all went well", detail)
+		diags.AddWarning("Webhook "+plan.name()+" was created and saved, but has a problem", detail)
 	}
 }
 

@@ -115,6 +115,6 @@ func (urlValidator) ValidateString(_ context.Context, req validator.StringReques
 		return
 	}
 	if err := sursa.CheckWebhookURL(req.ConfigValue.ValueString()); err != nil {
-		resp.Diagnostics.AddError("Invalid url", "The url is refused: "+err.Error()+".")
+		resp.Diagnostics.AddError("Invalid url", "The url is not valid: "+err.Error()+".")
 	}
 }
