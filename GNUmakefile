@@ -1,4 +1,4 @@
-VERSION ?= 0.3.0
+VERSION ?= $(shell sed -n 's/^var version = "\(.*\)"/\1/p' main.go)
 NAME := terraform-provider-sursa
 PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)
 PLUGINS ?= $(HOME)/.terraform.d/plugins
@@ -26,6 +26,7 @@ lint:
 	go vet ./...
 	go mod tidy -diff
 	"$$(.ci/tool golangci-lint)" run
+	"$$(.ci/tool actionlint)" .github/workflows/*.yml examples/pipeline/nightly.yml
 	"$$(.ci/tool cli)" fmt -check -diff -recursive examples
 
 conformance:

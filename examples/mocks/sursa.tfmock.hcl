@@ -28,6 +28,9 @@ mock_data "sursa_webhook" {
     payload    = "full"
     status     = "active"
     created_at = "2027-01-01T00:00:00Z"
+
+    secret_issued_at           = "2027-01-01T00:00:00Z"
+    previous_secret_expires_at = "2027-01-02T00:00:00Z"
   }
 }
 

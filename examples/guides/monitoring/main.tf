@@ -20,7 +20,7 @@ check "deliveries" {
     condition = data.sursa_webhook_health.ours.healthy
     error_message = join("\n", [
       for id, webhook in data.sursa_webhook_health.ours.webhooks :
-      "Webhook ${id} is ${webhook.status}, with ${webhook.queued} queued and ${webhook.exhausted} exhausted."
+      "Webhook ${id}: ${webhook.problem}"
       if !webhook.healthy
     ])
   }

@@ -1,5 +1,6 @@
 variables {
-  url = "https://hooks.example.com/module-test"
+  url             = "https://hooks.example.com/module-test"
+  existing_secret = "" # terraform test needs a value for every ephemeral variable
 }
 
 run "create" {
@@ -24,5 +25,24 @@ run "rotate" {
   assert {
     condition     = sursa_webhook_secret_rotation.this.previous_secret == var.old_secret
     error_message = "The old secret must stay valid during the overlap."
+  }
+}
+
+run "revoke" {
+  variables {
+    rotation              = "second"
+    revoke_previous_after = run.rotate.rotated_at
+  }
+}
+
+run "rotate_again" {
+  variables {
+    rotation              = "third"
+    revoke_previous_after = run.revoke.rotated_at
+  }
+
+  assert {
+    condition     = sursa_webhook_secret_revocation.this[0].rotated_at != output.rotated_at
+    error_message = "A revocation must apply to one rotation only."
   }
 }

@@ -8,7 +8,6 @@ import (
 )
 
 const (
-	firstLog   = "/v1/webhooks/1001/deliveries"
 	healthData = `data "sursa_webhook_health" "d" {}`
 	healthRows = "length([for w in data.sursa_webhook_health.d.webhooks : w if w.healthy])"
 )
@@ -18,8 +17,9 @@ func recoveryScenarios() []scenario {
 	for _, size := range [][2]int{{1, 5}, {1000, 5}, {40, 5000}} {
 		webhooks, events := size[0], size[1]
 		byData := evaluate(fmt.Sprintf("`sursa_webhook_health`, %d with %d deliveries", webhooks, events), webhooks, events, healthData, healthRows, webhooks)
-		byData.pagedFloor = firstLog
-		all = append(all, status(webhooks, events), byData)
+		byCommand := status(webhooks, events)
+		byData.pagedFloor = byCommand.pagedFloor
+		all = append(all, byCommand, byData)
 	}
 	lastHour := status(1, 100_000)
 	lastHour.name, lastHour.timed, lastHour.pagedFloor = lastHour.name+", `-since 1h`", "status -since 1h", ""
@@ -42,10 +42,14 @@ func recoveryScenarios() []scenario {
 }
 
 func status(webhooks, deliveries int) scenario {
-	return scenario{
+	s := scenario{
 		name: fmt.Sprintf("`status`, %d with %d deliveries", webhooks, deliveries), webhooks: webhooks, events: deliveries, isLong: deliveries > 10_000,
-		timed: "status", expect: fmt.Sprintf("Healthy: %d of", webhooks), pagedFloor: firstLog,
+		timed: "status", expect: fmt.Sprintf("Healthy: %d of", webhooks),
 	}
+	if deliveries > 200 { // which is one page
+		s.pagedFloor = "/v1/webhooks/1001/deliveries"
+	}
+	return s
 }
 
 // outage ends with every webhook paused, one delivery exhausted and the others queued.

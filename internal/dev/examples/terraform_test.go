@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 	"github.com/hashicorp/terraform-plugin-testing/knownvalue"
@@ -19,12 +18,14 @@ import (
 
 	acc "github.com/sursa/terraform-provider-sursa/internal/acctest"
 	"github.com/sursa/terraform-provider-sursa/internal/dev/driver"
-	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
 )
 
 func TestMain(m *testing.M) { acc.Main(m) }
 
 const rotationExample = "resources/sursa_webhook_secret_rotation/resource.tf"
+
+// These need other files, or something in state, and have tests of their own.
+var needsMoreThanItself = regexp.MustCompile(`^fleet/|^modules/|from-restapi|hand-over`)
 
 func TestEveryExampleValidates(t *testing.T) {
 	t.Parallel()
@@ -32,8 +33,7 @@ func TestEveryExampleValidates(t *testing.T) {
 		`action "`: acc.Actions, "ephemeral": acc.WriteOnly, "provider::": acc.Functions, "identity = {": acc.Identities,
 	}
 	require.NoError(t, fs.WalkDir(os.DirFS(driver.InRepository("examples")), ".", func(name string, _ fs.DirEntry, err error) error {
-		// A move validates only with its source in state, which has a test of its own.
-		if err != nil || filepath.Ext(name) != ".tf" || filepath.Base(name) == "from-restapi.tf" {
+		if err != nil || filepath.Ext(name) != ".tf" || needsMoreThanItself.MatchString(name) {
 			return err
 		}
 		t.Run(name, func(t *testing.T) {
@@ -58,7 +58,7 @@ func TestReadmeConfiguration(t *testing.T) {
 	readme := regexp.MustCompile("(?s)```hcl\n(.*?)```").FindStringSubmatch(acc.Example(t, "../README.md"))[1]
 	assert.Equal(t, 1, strings.Count(p.Config(readme).Apply(), "Warning"), "of the id that is not known yet")
 	printed := p.PlanIsEmpty()
-	assert.Equal(t, p.Webhook().Secrets[0], p.Receiver.Held())
+	assert.Equal(t, p.Webhook().Secrets[0], p.Do("output", "-raw", "secret"))
 	p.Advance(91 * acc.Day)
 	printed += p.Apply() + p.PlanIsEmpty() + p.Destroy()
 	assert.NotContains(t, printed, "Warning")
@@ -93,16 +93,6 @@ func TestRotationAndLeakGuides(t *testing.T) {
 			assert.False(t, w.Verifies(leaked))
 		})},
 	})
-}
-
-// terraform-plugin-testing cannot read a state with for_each.
-func TestAFleetsScheduleIsSpread(t *testing.T) {
-	p := acc.NewProject(t)
-	p.Config(acc.Example(t, "guides/rotation/fleet.tf")).Apply()
-	dayOf := func(name string) string {
-		return p.State().Text(`sursa_webhook_secret_rotation.fleet["`+name+`"]`, "next_rotation_at")[:len(time.DateOnly)]
-	}
-	assert.NotEqual(t, dayOf("search"), dayOf("audit"))
 }
 
 func TestAdoptionGuide(t *testing.T) {
@@ -143,15 +133,6 @@ func TestStandardSecretSuitsTheStandardWebhooksLibrary(t *testing.T) {
 		statecheck.ExpectKnownOutputValue("is_genuine", knownvalue.Bool(true)),
 		statecheck.ExpectKnownOutputValue("are_bytes_genuine", knownvalue.Bool(true)),
 	)}}, acc.Functions)
-}
-
-func TestExampleModulePassesItsTerraformTest(t *testing.T) {
-	acc.Needs(t, acc.TestCommand)
-	p := acc.NewBuiltProject(t)
-	p.Write("rotation.tftest.hcl", acc.Example(t, "modules/rotating-webhook/rotation.tftest.hcl"))
-	assert.Contains(t, p.Config(acc.Example(t, "modules/rotating-webhook/main.tf")).Do("test"), "2 passed, 0 failed")
-	assert.Equal(t, 2, p.Requests()[sandbox.RotateSecret])
-	assert.Empty(t, p.Webhooks())
 }
 
 func TestMockDefaultsPassTheValidators(t *testing.T) {

@@ -1,0 +1,19 @@
+# What may happen while nobody watches: scheduled rotations, with their overlap.
+package nightly
+
+import data.main
+
+deny contains sprintf("%s revokes a secret, so a person must apply it", [address]) if some address in main.revoking
+
+deny contains sprintf("%s adopts a secret, so a person must apply it", [address]) if some address in main.adopting
+
+deny contains sprintf("%s rotates before it is due, so a person must apply it", [resource.address]) if {
+	some resource in main.rotations
+	resource.address in main.rotating
+	not resource.change.before.status == "due"
+}
+
+deny contains sprintf("%s is destroyed, so a person must apply it", [resource.address]) if {
+	some resource in array.concat(main.changes("sursa_webhook"), main.rotations)
+	"delete" in resource.change.actions
+}
