@@ -53,7 +53,7 @@ func (term *terminal) run(exitCode int, args ...string) string {
 	term.t.Helper()
 	var output strings.Builder
 	require.Equal(term.t, exitCode, term.app(&output).Run(term.t.Context(), args), "%q printed:\n%s", args, &output)
-	return output.String()
+	return strings.ReplaceAll(output.String(), ".\n  ", ". ") // advice has a line per sentence
 }
 
 // running is a command that goes on until it is stopped.

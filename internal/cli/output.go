@@ -23,6 +23,7 @@ type progressLine struct {
 	mu      sync.Mutex
 	shownAt time.Time
 	isOpen  bool
+	text    string
 }
 
 // printf writes a line of a command's result. Any part of it may come from a server, so control characters go.
@@ -77,8 +78,11 @@ func (a *App) progressf(format string, args ...any) {
 	if now.Sub(p.shownAt) < interval {
 		return
 	}
-	p.shownAt, p.isOpen = now, a.IsTerminal
 	line := withoutControls(fmt.Sprintf(format, args...))
+	if line == p.text && !a.IsTerminal {
+		return
+	}
+	p.shownAt, p.isOpen, p.text = now, a.IsTerminal, line
 	if a.IsTerminal {
 		fmt.Fprint(a.Stderr, eraseLine+line)
 	} else {

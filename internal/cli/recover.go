@@ -61,6 +61,7 @@ func (a *App) recoverCommand() *cli.Command {
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "all", Usage: "recover every webhook that has a problem or a queue"},
 			&cli.StringFlag{Name: "since", DefaultText: "30d", Usage: "redeliver what was exhausted from this `TIME`: " + momentFormat},
+			ignoreFlag(),
 			&cli.StringFlag{Name: "event", Usage: "redeliver just the event with this `ID`, whatever became of it"},
 			&cli.BoolFlag{Name: "dry-run", Usage: "only say what would be done"},
 		},
@@ -78,20 +79,22 @@ func (a *App) recover(ctx context.Context, command *cli.Command) error {
 	}
 	since, sinceErr := parseFlag(command, "since", duration.ParseMoment)
 	event, eventErr := parseFlag(command, "event", parseEventID)
+	ignore, ignoreErr := parseListFlag(command, "ignore", sursa.ParseID)
 	inv, invErr := a.inventory()
-	if err := cmp.Or(sinceErr, eventErr, checkNames(names...), invErr); err != nil {
+	if err := cmp.Or(sinceErr, eventErr, ignoreErr, checkNames(names...), invErr); err != nil {
 		return err
 	}
 	if since.At.After(a.Clock.Now()) && since.At.After(inv.API.TimeOf(ctx, duration.Moment{Ago: 1})) {
 		return errors.New("-since is in the future, so it would leave out every lost event")
 	}
 
-	fleet := recovery.Fleet{Inventory: inv}
+	rules := recovery.Rules{Since: since, Ignore: ignore}
+	fleet := recovery.Fleet{Inventory: inv, Rules: rules}
 	var report fleetReport
 	if len(names) > 0 {
 		report.rows = fleet.Find(ctx, names)
 	} else {
-		report = a.checkFleet(ctx, inv, nil, recovery.Rules{Since: since})
+		report = a.checkFleet(ctx, inv, nil, rules)
 		report.rows = slices.DeleteFunc(report.rows, func(h recovery.Health) bool { return h.Healthy() && h.Queued == 0 })
 	}
 	if len(report.rows) == 0 && report.listErr == nil {
@@ -104,7 +107,7 @@ func (a *App) recover(ctx context.Context, command *cli.Command) error {
 	workers.SetLimit(recovery.Parallelism)
 	for i, h := range report.rows {
 		workers.Go(func() error {
-			failures[i] = a.recoverOne(ctx, h, recovery.Recovery{Inventory: inv, Since: since, EventID: event, DryRun: command.Bool("dry-run")})
+			failures[i] = a.recoverOne(ctx, h, recovery.Recovery{Inventory: inv, Since: since, Ignore: ignore, EventID: event, DryRun: command.Bool("dry-run")})
 			return nil
 		})
 	}

@@ -28,7 +28,7 @@ func (a *App) statusCommand() *cli.Command {
 			example("status -failing-for 10m -max-secret-age 100d"),
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "since", DefaultText: "30d", Usage: "look back to this `TIME`: " + momentFormat},
-			&cli.StringSliceFlag{Name: "ignore", Usage: "leave out the webhook or event with this `ID`; repeatable"},
+			ignoreFlag(),
 			&cli.StringFlag{Name: "failing-for", Usage: "a failure younger than this `SPAN` is no problem yet"},
 			&cli.StringFlag{Name: "max-secret-age", Usage: "a secret older than this `SPAN`, or of unknown age, is a problem"},
 			jsonFlag(),
@@ -36,6 +36,10 @@ func (a *App) statusCommand() *cli.Command {
 		},
 		Action: a.status,
 	}
+}
+
+func ignoreFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "ignore", Usage: "leave out the webhook or event with this `ID`, in this run; repeatable"}
 }
 
 func parseRules(command *cli.Command) (recovery.Rules, error) {
@@ -80,6 +84,9 @@ func (a *App) status(ctx context.Context, command *cli.Command) error {
 	report := a.checkFleet(ctx, inv, names, rules)
 	if ctx.Err() != nil {
 		return ctx.Err()
+	}
+	if gap := recovery.BeyondFeed(rules.Since.Time(report.at), report.at); gap != "" {
+		a.notef("%s", gap)
 	}
 
 	var err error

@@ -34,10 +34,16 @@ func (h Health) Advice() string {
 	if h.Problem == HasExhausted && len(h.Refused) == h.Exhausted {
 		return h.adviceForRefused()
 	}
+	advice := howToFix(h.LastAttempt.Outcome) + ", then run " + h.recoverCommand() + "."
 	if h.LastAttempt.Succeeded() || h.LastAttempt.AttemptedAt.IsZero() {
-		return "Run " + h.recoverCommand() + "."
+		advice = "Run " + h.recoverCommand() + "."
+	} else if h.Queued > 1 {
+		advice += " If it refuses just that event, recover says how to get the others through."
 	}
-	return howToFix(h.LastAttempt.Outcome) + ", then run " + h.recoverCommand() + "."
+	if h.Exhausted > 0 {
+		advice = "Sursa gave up on " + Count(h.Exhausted, "event") + ". " + advice
+	}
+	return advice
 }
 
 func (h Health) adviceForUnknown() string {
@@ -59,7 +65,7 @@ func (h Health) adviceForRefused() string {
 	}
 	return "The receiver refuses " + which + ", while it accepts other events. Once that is fixed, try it with " +
 		quoted("replay", first, "-webhook", id, "-to", "URL") + ", which holds up nothing. " +
-		"When that works, " + quoted("recover", id, "-event", first) + " clears it. To give it up instead, add -ignore " + first + " to status."
+		"When that works, " + quoted("recover", id, "-event", first) + " clears it. To give it up instead, add -ignore " + first + " to status and recover each time."
 }
 
 // howToFix says what a failure points at.

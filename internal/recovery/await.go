@@ -8,6 +8,9 @@ import (
 	"net/http"
 	"slices"
 	"time"
+
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
 const (
@@ -97,6 +100,17 @@ func (r *repair) dealWithFailure(ctx context.Context, e *event) error {
 	}
 	if err != nil {
 		return err
+	}
+	// That may have been the tenth failure in a row, and a paused webhook would hold up every event for good.
+	failed := inventory.SavedWebhook{ID: r.Webhook.ID, WrittenAt: e.lastAttempt.AttemptedAt}
+	_, _ = r.Inventory.Fresh(ctx, failed, func(read sursa.Webhook) bool { return read.Status != sursa.StatusActive }) // reads may lag
+	resumed, err := r.Inventory.ResumeIfPaused(ctx, r.Webhook.ID)
+	if err != nil {
+		return err
+	}
+	if resumed {
+		r.Say("Sursa paused the webhook at that failure. Resumed it")
+		r.log.nextAttemptAt = time.Time{} // resuming has changed it
 	}
 	if !e.isInQueue {
 		r.Say(failure)

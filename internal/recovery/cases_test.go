@@ -292,3 +292,18 @@ func TestALogWithoutEndIsUnknown(t *testing.T) {
 		assert.Contains(t, output, `"truncated": true`)
 	})
 }
+
+func TestARedeliveryThatPausesTheWebhookDoesNotLeaveItPaused(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t.Context(), t, "lagging-reads")
+		defer w.end()
+		refused := w.publishRefused()
+		w.Advance(4 * acc.Day)
+		assert.Contains(t, w.expect(2, "recover", w.id), "Sursa paused the webhook at that failure. Resumed it.")
+		later := w.publish()
+		w.Advance(4 * acc.Day)
+		assert.True(t, w.receiver.has(later))
+		w.expect(2, "recover", w.id)
+		w.expect(0, "recover", w.id, "-ignore", refused)
+	})
+}

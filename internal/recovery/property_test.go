@@ -130,6 +130,7 @@ func (r *receiver) snapshot() (attempts []attempt) {
 // and of promise 6, that no event goes back into the queue which the receiver is known to refuse.
 func (h *history) recover(interruptAfter time.Duration) (exitCode int, output string) {
 	missing, known, expired := h.missing(), h.knownRefused(), h.expiredInQueue()
+	h.redelivered = nil
 	exitCode, output = h.runFor(interruptAfter, "recover", h.id)
 	if exitCode == 0 {
 		require.Empty(h.t, slices.DeleteFunc(missing, h.receiver.has), "finished, although these are missing:\n%s", output)
@@ -142,7 +143,7 @@ func (h *history) recover(interruptAfter time.Duration) (exitCode int, output st
 	}
 	<-time.After(100 * time.Millisecond) // for a redelivery that is under way
 	for _, id := range known {
-		require.Equal(h.t, 9, h.receiver.attemptsAt(id), "an event that is known to be refused was redelivered:\n%s", output)
+		require.NotContains(h.t, h.redelivered, id, "an event that is known to be refused was redelivered:\n%s", output)
 	}
 	return exitCode, output
 }

@@ -32,7 +32,8 @@ type Recovery struct {
 	Inventory *inventory.Inventory
 	Webhook   sursa.Webhook
 	Since     duration.Moment
-	EventID   sursa.ID // if set, just this event is redelivered, whatever became of it
+	Ignore    []sursa.ID // exhausted events that are given up
+	EventID   sursa.ID   // if set, just this event is redelivered, whatever became of it
 	DryRun    bool
 	Say       func(step string)
 	Count     func(arrived, total int) // while it waits
@@ -51,7 +52,7 @@ type repair struct {
 // Run tests the receiver, gets the queue moving, redelivers what is exhausted, and waits.
 // It returns nil only if every event has arrived. Running it twice is harmless.
 func (r Recovery) Run(ctx context.Context) error {
-	api, rules := r.Inventory.API, Rules{Since: r.Since}
+	api, rules := r.Inventory.API, Rules{Since: r.Since, Ignore: r.Ignore}
 	log, err := ReadLog(ctx, api, LogQuery{Webhook: r.Webhook.ID, Since: rules.since(api.Now()), Watch: r.EventID})
 	if err != nil {
 		return err
@@ -67,7 +68,8 @@ func (r Recovery) Run(ctx context.Context) error {
 }
 
 func (r *repair) repairAll(ctx context.Context) error {
-	queued, exhausted := r.log.with(Queued), slices.DeleteFunc(r.log.with(Exhausted), (*event).isRefused)
+	isLeftOut := func(e *event) bool { return e.isRefused() || slices.Contains(r.Ignore, e.id) }
+	queued, exhausted := r.log.with(Queued), slices.DeleteFunc(r.log.with(Exhausted), isLeftOut)
 	r.total = len(queued) + r.health.Exhausted
 	if r.DryRun {
 		r.describe(len(queued), exhausted)
@@ -87,8 +89,9 @@ func (r *repair) repairAll(ctx context.Context) error {
 	// The queue drains first. Then each exhausted event goes alone, so that
 	// one which the receiver refuses holds up as little as it can.
 	waiting, err := r.await(ctx, queued)
-	for _, e := range exhausted {
+	for i, e := range exhausted {
 		if err != nil {
+			r.Say("Left " + Count(len(exhausted)-i, "exhausted event") + " for the next run")
 			return err
 		}
 		if err = r.redeliver(ctx, e); err != nil {
@@ -193,7 +196,7 @@ func (r *repair) conclude(waiting []*event) error {
 		return r.incomplete(strings.Join(left, " "))
 	}
 	if r.total == 0 {
-		r.Say("No delivery is queued or exhausted")
+		r.Say("No delivery is queued or exhausted since " + timeText(r.log.query.Since))
 	} else {
 		r.Say(r.tally())
 	}
@@ -204,7 +207,12 @@ func (r *repair) tally() string {
 	return fmt.Sprintf("%d of %s arrived", r.arrived, Count(r.total, "delivery"))
 }
 
-func (r *repair) incomplete(why string) error { return &BadAnswer{r.tally() + ". " + why} }
+func (r *repair) incomplete(why string) error {
+	if r.total == 0 {
+		return &BadAnswer{why}
+	}
+	return &BadAnswer{r.tally() + ". " + why}
+}
 
 func (r *repair) disabled() error {
 	r.health.Problem = Disabled

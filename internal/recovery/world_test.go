@@ -1,9 +1,12 @@
 package recovery_test
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -26,6 +29,8 @@ type world struct {
 	ctx      context.Context
 	id       string
 	receiver *receiver
+
+	redelivered []string // the events that Sursa has agreed to send again
 }
 
 // receiver records every attempt, and what it then holds.
@@ -133,12 +138,24 @@ func (w *world) runFor(span time.Duration, args ...string) (int, string) {
 			if request.URL.String() == receiverURL {
 				return w.receiver.RoundTrip(request)
 			}
-			return w.RoundTrip(request)
+			return w.noteRedelivery(w.RoundTrip(request))
 		}),
 	}
 	exitCode := app.Run(ctx, args)
 	return exitCode, strings.ReplaceAll(output.String(), ".\n  ", ". ") // advice has a line per sentence
 }
+
+func (w *world) noteRedelivery(response *http.Response, err error) (*http.Response, error) {
+	if err != nil || response.StatusCode != http.StatusAccepted {
+		return response, err
+	}
+	body, err := io.ReadAll(response.Body)
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	w.receiver.change(func() { w.redelivered = append(w.redelivered, string(anEventID.Find(body))) })
+	return response, err
+}
+
+var anEventID = regexp.MustCompile(`evt_\w+`)
 
 // expect runs a command that must end with an exit code.
 func (w *world) expect(exitCode int, args ...string) string {
