@@ -2,6 +2,7 @@ package secret
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -111,8 +112,11 @@ func revoke(ctx context.Context, inv *inventory.Inventory, id sursa.ID, rotatedA
 	if err == nil && live.RotatedAfter(rotatedAt) {
 		diags.AddError(revocationSummary(id), fmt.Sprintf(
 			"Sursa reports a later rotation, at %s. Revoking now could end the secret that the receivers hold, so nothing was revoked.\n\n"+
-				"Plan and apply again: the rotation resource then gets a current secret first.", live.RotatedAt.Value.UTC().Format(time.RFC3339Nano)))
+				"Plan and apply again: the rotation resource then gets a current secret first. If you wrote rotated_at by hand, update or remove it.", live.RotatedAt.Value.UTC().Format(time.RFC3339Nano)))
 		return
+	}
+	if err == nil && rotatedAt.Sub(inv.API.Latest()) > sursa.ReadLag {
+		err = errors.New("rotated_at is in the future, so nothing was revoked. It schedules nothing: give the rotation's own rotated_at")
 	}
 	if err == nil {
 		err = inv.Revoke(ctx, id)

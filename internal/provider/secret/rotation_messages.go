@@ -111,7 +111,7 @@ func (w wording) ofHazard(hazard rotation.Hazard) (summary, detail string) {
 	case rotation.AnyWebhook:
 		return "This plan may rotate the secret of a webhook that is not known yet",
 			"webhook_id is known only after apply. If this plan creates that webhook, or this resource manages it already, there is nothing to do.\n\n" +
-				"Any other webhook gets a new secret, which cuts short an overlap that it has open. Its receivers must switch " + w.deadline() + "."
+				"If the id turns out to be that of another webhook, that one gets a new secret, which cuts short an overlap that it has open. Its receivers must switch " + w.deadline() + "."
 	case rotation.NoOverlap:
 		return verb(w.isDecided() && isOverlapKnown, "rotate") + " a secret with no overlap", fmt.Sprintf(
 			"With overlap_hours at 0, the receivers of %s refuse deliveries until they have the new secret, and Sursa retries those. "+
