@@ -124,7 +124,7 @@ func (a *App) printEvents(rows []eventRow, hasOutcomes bool, now time.Time) {
 	}
 	shown := a.newTable(now, []string{"CREATED", "EVENT", "TYPE", "OBJECT", "OUTCOME"}[:columns]...)
 	for _, e := range rows {
-		cells := []string{shown.time(e.CreatedAt), string(e.ID), e.Type, e.Object.Type + "/" + string(e.Object.ID), string(e.Outcome)}
+		cells := []string{shown.time(e.CreatedAt), string(e.ID), e.Type, e.Object.Type + "/" + e.Object.ID(), string(e.Outcome)}
 		shown.add(e.Outcome == recovery.Exhausted || e.Outcome == recovery.NotSent, cells[:columns]...)
 	}
 	a.printTable(shown)

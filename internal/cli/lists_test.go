@@ -64,3 +64,18 @@ func TestEventsShowsWhatBecameOfEach(t *testing.T) {
 	assert.Contains(t, term.run(1, "events", "evt_"+strings.Repeat("0", 32)), "the feed has no event")
 	assert.Contains(t, term.run(0, "events", "-events", "card.publised"), `misspelling of "card.published"`)
 }
+
+func TestEventsAsJSONCanBeComparedWithWhatTheReceiverGot(t *testing.T) {
+	term := newTerminal(t).withWebhook()
+	term.PublishCard()
+	term.Advance(0)
+	type compared struct {
+		Object, Data json.RawMessage
+		CreatedAt    string `json:"created_at"`
+	}
+	var listed []compared
+	var delivered compared
+	require.NoError(t, json.Unmarshal([]byte(term.run(0, "events", "-json")), &listed))
+	require.NoError(t, json.Unmarshal([]byte(term.Receiver.Bodies()[0]), &delivered))
+	assert.JSONEq(t, acc.JSON(t, delivered), acc.JSON(t, listed[0]))
+}

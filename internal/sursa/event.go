@@ -26,13 +26,23 @@ type eventHead struct {
 // Event is an entry of the feed.
 type Event struct {
 	eventHead
-	OrgID      int64  `json:"org_id"`
-	APIVersion string `json:"api_version"`
-	Object     struct {
-		Type string `json:"type"`
-		ID   ID     `json:"id"`
-	} `json:"object"`
-	Data json.RawMessage `json:"data,omitempty"` // exactly as Sursa sent it
+	OrgID      int64           `json:"org_id"`
+	APIVersion string          `json:"api_version"`
+	Object     Object          `json:"object"`
+	Data       json.RawMessage `json:"data,omitempty"` // exactly as Sursa sent it
+}
+
+// Object is what an event is about.
+type Object struct {
+	Type  string          `json:"type"`
+	RawID json.RawMessage `json:"id"` // a number or a string, as in a delivery
+}
+
+// ID returns the object's id as text, or "" if it has none.
+func (o Object) ID() string {
+	var id ID
+	_ = json.Unmarshal(o.RawID, &id)
+	return string(id)
 }
 
 func (e eventHead) rowID() ID { return e.ID }

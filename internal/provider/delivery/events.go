@@ -24,7 +24,7 @@ var (
 func eventRow(e sursa.Event) row {
 	return row{
 		"id": text(string(e.ID)), "type": text(e.Type), "created_at": timestamp(e.CreatedAt), "org_id": number(e.OrgID),
-		"api_version": text(e.APIVersion), "object_type": text(e.Object.Type), "object_id": text(string(e.Object.ID)),
+		"api_version": text(e.APIVersion), "object_type": text(e.Object.Type), "object_id": text(e.Object.ID()),
 		"data": text(exactJSON(e.Data)),
 	}
 }
