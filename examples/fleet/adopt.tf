@@ -20,6 +20,12 @@ variable "existing_secrets" {
     condition     = alltrue([for name in local.adopted_names : try(trimspace(var.existing_secrets[name]), "") != ""])
     error_message = "Pass the secret of each of: ${join(", ", local.adopted_names)}. Once a team is adopted, remove its `adopt: true`."
   }
+
+  # Without `adopt: true`, the team would get a second webhook.
+  validation {
+    condition     = alltrue([for name in keys(var.existing_secrets) : contains(local.adopted_names, name)])
+    error_message = "Pass secrets only for teams that have `adopt: true`."
+  }
 }
 
 import {

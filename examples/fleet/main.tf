@@ -27,15 +27,15 @@ provider "sursa" {
 locals {
   # A null takes the module's default.
   defaults = {
-    url                   = null
-    description           = null
-    events                = null
-    payload               = null
-    rotation              = null
-    rotate_after_days     = 90
-    overlap_hours         = null
-    revoke_previous_after = null
-    adopt                 = false
+    url                  = null
+    description          = null
+    events               = null
+    payload              = null
+    rotation             = null
+    rotate_after_days    = 90
+    overlap_hours        = null
+    confirmed_rotated_at = null
+    adopt                = false
   }
   teams = {
     for organisation, teams in yamldecode(trimprefix(file("${path.module}/teams.yaml"), "\ufeff")) :
@@ -48,16 +48,16 @@ module "production" {
   for_each  = local.teams.production
   providers = { sursa = sursa.production }
 
-  url                   = each.value.url
-  description           = coalesce(each.value.description, each.key)
-  events                = each.value.events
-  payload               = each.value.payload
-  rotation              = each.value.rotation
-  rotate_after_days     = each.value.rotate_after_days
-  spread_days           = floor(each.value.rotate_after_days / 6)
-  overlap_hours         = each.value.overlap_hours
-  revoke_previous_after = each.value.revoke_previous_after
-  existing_secret       = lookup(var.existing_secrets, "production/${each.key}", null)
+  url                  = each.value.url
+  description          = coalesce(each.value.description, each.key)
+  events               = each.value.events
+  payload              = each.value.payload
+  rotation             = each.value.rotation
+  rotate_after_days    = each.value.rotate_after_days
+  spread_days          = floor(each.value.rotate_after_days / 6)
+  overlap_hours        = each.value.overlap_hours
+  confirmed_rotated_at = each.value.confirmed_rotated_at
+  existing_secret      = lookup(var.existing_secrets, "production/${each.key}", null)
 }
 
 module "staging" {
@@ -65,14 +65,14 @@ module "staging" {
   for_each  = local.teams.staging
   providers = { sursa = sursa.staging }
 
-  url                   = each.value.url
-  description           = coalesce(each.value.description, each.key)
-  events                = each.value.events
-  payload               = each.value.payload
-  rotation              = each.value.rotation
-  rotate_after_days     = each.value.rotate_after_days
-  spread_days           = floor(each.value.rotate_after_days / 6)
-  overlap_hours         = each.value.overlap_hours
-  revoke_previous_after = each.value.revoke_previous_after
-  existing_secret       = lookup(var.existing_secrets, "staging/${each.key}", null)
+  url                  = each.value.url
+  description          = coalesce(each.value.description, each.key)
+  events               = each.value.events
+  payload              = each.value.payload
+  rotation             = each.value.rotation
+  rotate_after_days    = each.value.rotate_after_days
+  spread_days          = floor(each.value.rotate_after_days / 6)
+  overlap_hours        = each.value.overlap_hours
+  confirmed_rotated_at = each.value.confirmed_rotated_at
+  existing_secret      = lookup(var.existing_secrets, "staging/${each.key}", null)
 }

@@ -3,10 +3,11 @@ locals {
     { for name, webhook in module.production : "production/${name}" => webhook },
     { for name, webhook in module.staging : "staging/${name}" => webhook },
   )
-  unknown_names = concat(
-    tolist(setsubtract(keys(local.teams), ["production", "staging"])),
-    flatten([for teams in local.teams : [for team in teams : setsubtract(keys(team), keys(local.defaults))]]),
-  )
+  unknown_settings = flatten([
+    for organisation, teams in local.teams : [
+      for name, team in teams : [for setting in setsubtract(keys(team), keys(local.defaults)) : "${organisation}/${name}: ${setting}"]
+    ]
+  ])
 }
 
 output "webhooks" {
@@ -17,8 +18,12 @@ output "webhooks" {
 
   # A misspelt name would otherwise be ignored.
   precondition {
-    condition     = length(local.unknown_names) == 0
-    error_message = "teams.yaml has names that mean nothing here: ${join(", ", local.unknown_names)}."
+    condition     = length(local.unknown_settings) == 0
+    error_message = "teams.yaml has unknown settings (${join(", ", local.unknown_settings)}). A team may set: ${join(", ", keys(local.defaults))}."
+  }
+  precondition {
+    condition     = length(local.teams) == 2
+    error_message = "teams.yaml must list the organisations production and staging, and no others."
   }
 }
 

@@ -34,7 +34,7 @@ resource "sursa_webhook_secret_rotation" "this" {
 
 # It names one rotation, so the next one has its whole overlap again.
 resource "sursa_webhook_secret_revocation" "this" {
-  count      = var.revoke_previous_after == null ? 0 : 1
+  count      = var.confirmed_rotated_at == null ? 0 : 1
   webhook_id = sursa_webhook_secret_rotation.this.webhook_id
-  rotated_at = var.revoke_previous_after
+  rotated_at = var.confirmed_rotated_at
 }

@@ -30,15 +30,15 @@ run "rotate" {
 
 run "revoke" {
   variables {
-    rotation              = "second"
-    revoke_previous_after = run.rotate.rotated_at
+    rotation             = "second"
+    confirmed_rotated_at = run.rotate.rotated_at
   }
 }
 
 run "rotate_again" {
   variables {
-    rotation              = "third"
-    revoke_previous_after = run.revoke.rotated_at
+    rotation             = "third"
+    confirmed_rotated_at = run.revoke.rotated_at
   }
 
   assert {

@@ -96,13 +96,13 @@ variable "overlap_hours" {
   }
 }
 
-variable "revoke_previous_after" {
-  description = "To end an overlap early, paste the rotated_at output here once the receiver uses that rotation's secret."
+variable "confirmed_rotated_at" {
+  description = "Once the receiver uses a rotation's secret, paste its rotated_at output here. That revokes the previous secret at once."
   type        = string
   default     = null
 
   validation {
-    condition     = var.revoke_previous_after == null || can(timeadd(trimspace(var.revoke_previous_after), "0s"))
+    condition     = var.confirmed_rotated_at == null || can(timeadd(trimspace(var.confirmed_rotated_at), "0s"))
     error_message = "Give the rotated_at output, such as 2027-01-15T08:00:00Z."
   }
 }

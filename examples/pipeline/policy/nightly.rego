@@ -1,4 +1,4 @@
-# What may happen while nobody watches: scheduled rotations, with their overlap.
+# While nobody watches, a secret may only rotate on schedule, and a webhook keeps sending what it sent.
 package nightly
 
 import data.main
@@ -11,6 +11,12 @@ deny contains sprintf("%s rotates before it is due, so a person must apply it", 
 	some resource in main.rotations
 	resource.address in main.rotating
 	not resource.change.before.status == "due"
+}
+
+deny contains sprintf("%s changes its %s, so a person must apply it", [resource.address, setting]) if {
+	some resource in main.changes("sursa_webhook")
+	some setting in ["url", "events", "payload"]
+	object.get(resource.change.after, setting, "unknown") != resource.change.before[setting]
 }
 
 deny contains sprintf("%s is destroyed, so a person must apply it", [resource.address]) if {

@@ -49,7 +49,7 @@ func TestFleetAdoptsRenamesAndRotatesInTwoOrganisations(t *testing.T) {
 	held := p.Webhook().Secrets[0]
 	edit("production:\n", "production:\n  billing:\n    url: "+acc.HookURL+"\n    adopt: true\n    evnts: [a.b]\n")
 	secrets := fmt.Sprintf(`-var=existing_secrets={ "production/billing" = %q }`, held)
-	assert.Contains(t, p.Fails("plan", secrets), "mean nothing here: evnts")
+	assert.Contains(t, p.Fails("plan", secrets), "unknown settings (production/billing: evnts)")
 	edit("    evnts: [a.b]\n", "")
 	assert.Contains(t, p.Fails("plan"), "Pass the secret of each of: production/billing")
 	assert.Contains(t, p.Do("apply", "-auto-approve", secrets), "2 imported, 6 added")
@@ -59,6 +59,7 @@ func TestFleetAdoptsRenamesAndRotatesInTwoOrganisations(t *testing.T) {
 
 	before := p.Webhooks()
 	edit("    adopt: true\n", "")
+	assert.Contains(t, p.Fails("plan", secrets), "only for teams that have")
 	edit("  audit:\n", "  compliance:\n    description: audit\n")
 	p.Write("moved.tf", "moved {\nfrom = module.production[\"audit\"]\nto = module.production[\"compliance\"]\n}")
 	p.Apply()
@@ -73,4 +74,8 @@ func TestFleetAdoptsRenamesAndRotatesInTwoOrganisations(t *testing.T) {
 	assert.Contains(t, p.Apply(), "0 added, 4 changed")
 	assert.Equal(t, held, p.Webhooks()[0].Secrets[1], "the adopted secret has its overlap")
 	assert.Contains(t, p.Do("output", "-json", "secrets"), staging.Webhooks()[0].Secrets[0])
+
+	edit("  billing:\n", "  billing:\n    confirmed_rotated_at: \"2100-01-01T00:00:00Z\"\n")
+	assert.Contains(t, p.ApplyFails(), "is in the future")
+	assert.Len(t, p.Webhooks()[0].Secrets, 2, "nothing was revoked")
 }

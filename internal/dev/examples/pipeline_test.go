@@ -92,7 +92,11 @@ func TestTheNightlyJobRotatesOnlyWhatIsDue(t *testing.T) {
 	output, passed = j.runNightly()
 	assert.False(t, passed)
 	assert.Contains(t, output, "rotates before it is due")
-	output, _ = job{j.Config(""), t}.runNightly()
+	j.Config(strings.Replace(config, "card.updated", "card.archived", 1))
+	output, _ = j.runNightly()
+	assert.Contains(t, output, "changes its events")
+	j.Config("")
+	output, _ = j.runNightly()
 	assert.Contains(t, output, "sursa_webhook.search is destroyed")
 	assert.Equal(t, 2, j.Webhook().Rotations)
 }
