@@ -13,6 +13,7 @@ import (
 )
 
 const about = `Terraform and OpenTofu start this program as a plugin. Its commands need neither, and no state.
+To create a webhook or rotate its secret, change your configuration and apply it.
 
 They read SURSA_API_KEY, and SURSA_ENDPOINT if it is set. WEBHOOK is an id or a URL.
 Exit 0 means that all is well, 2 that a webhook or a receiver has a problem, and 1 that the command could not do its job.

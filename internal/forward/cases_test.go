@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	acc "github.com/sursa/terraform-provider-sursa/internal/acctest"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
@@ -33,7 +34,7 @@ func (w *world) listening(flags ...string) running {
 	return w.start(append([]string{"listen", "-to", receiverURL}, flags...)...)
 }
 
-func answering(status int, retryAfter string) func(*http.Request) (*http.Response, error) {
+func answering(status int, retryAfter string) acc.Network {
 	return func(*http.Request) (*http.Response, error) {
 		return &http.Response{StatusCode: status, Header: http.Header{"Retry-After": {retryAfter}}, Body: http.NoBody}, nil
 	}
@@ -41,7 +42,7 @@ func answering(status int, retryAfter string) func(*http.Request) (*http.Respons
 
 func dropping(*http.Request) (*http.Response, error) { return nil, io.EOF }
 
-func (w *world) atBreakpoint(span time.Duration) func(*http.Request) (*http.Response, error) {
+func (w *world) atBreakpoint(span time.Duration) acc.Network {
 	return func(request *http.Request) (*http.Response, error) {
 		response, _ := w.receiver.answer(request)
 		return response, transport.Sleep(request.Context(), transport.SystemClock{}, span)

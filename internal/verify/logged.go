@@ -43,7 +43,7 @@ func parseLogged(text []byte) (SavedRequest, error) {
 		request.Header[http.CanonicalHeaderKey(name)] = values
 	}
 	var body string
-	if json.Unmarshal(logged.Body, &body) != nil {
+	if isText := json.Unmarshal(logged.Body, &body) == nil; !isText {
 		// The log has parsed the body. Its bytes may be the signed ones all the same.
 		var compact bytes.Buffer
 		_ = json.Compact(&compact, logged.Body) // it has just been decoded
