@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/fatih/color"
 	"github.com/mattn/go-isatty"
@@ -43,6 +44,9 @@ type App struct {
 	outputErr error // the first from writing a result; guarded by progress.mu
 }
 
+// timeToStop is more than the 5 seconds that a post under way gets.
+const timeToStop = 7 * time.Second
+
 // Main runs a command in this process's surroundings, and returns its exit code.
 func Main(version string, args []string) int {
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
@@ -51,7 +55,8 @@ func Main(version string, args []string) int {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	defer stop()
-	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the process at once
+	// A second Ctrl-C ends the process only once the command has had the time to say how to go on.
+	context.AfterFunc(ctx, func() { time.AfterFunc(timeToStop, stop) })
 	app := &App{
 		Version: version, Stdin: os.Stdin, Stdout: color.Output, Stderr: os.Stderr, Getenv: os.Getenv,
 		Clock: transport.SystemClock{}, IsTerminal: isatty.IsTerminal(os.Stderr.Fd()),

@@ -96,6 +96,9 @@ func (a *App) postFrom(ctx context.Context, command *cli.Command, listener *forw
 			return
 		}
 		a.printf("%s  refused: the receiver %s", eventLine(event), answer)
+		if answer.Status == 0 {
+			a.printf("  The receiver may have stored it all the same. If it is just slow, raise -timeout.")
+		}
 		a.printf("  To send it again, run `%s`.", replayOf(event.ID))
 	}
 	listener.Sender, err = forward.NewSender(posting)

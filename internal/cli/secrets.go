@@ -30,14 +30,17 @@ func (a *App) secrets(ctx context.Context, command *cli.Command) ([]string, erro
 	} else if strings.TrimSpace(text) == "" {
 		return nil, errNoSecret
 	}
+	text, err := withoutNames(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", source, err)
+	}
 	// terraform output quotes a secret, or with -raw writes no line end after it.
-	words := strings.Fields(strings.NewReplacer(`"`, " ", "'", " ", "whsec_", " whsec_").Replace(withoutNames(text)))
+	words := strings.Fields(strings.NewReplacer(`"`, " ", "'", " ", ",", " ", "whsec_", " whsec_").Replace(text))
 	if len(words) == 0 {
 		return nil, fmt.Errorf("%s holds no secret", source)
 	}
 	secrets := make([]string, len(words))
 	for i, word := range words {
-		var err error
 		secrets[i], err = verify.IssuedSecret(word)
 		if err != nil {
 			return nil, fmt.Errorf("%s, word %d of %d: %w", source, i+1, len(words), err)
@@ -52,17 +55,26 @@ var (
 )
 
 // withoutNames reads a .env file too. It keeps the values that are secrets, and drops other settings and comments.
-func withoutNames(text string) string {
-	var kept []string
+// Other services spell their secrets the same way, so among several settings the name must say Sursa.
+func withoutNames(text string) (string, error) {
+	var kept, ours, others []string
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		line = comment.ReplaceAllString(line, "")
-		// A padded secret ends in =, and is no name.
-		if parts := assignment.FindStringSubmatch(line); parts != nil && !strings.HasPrefix(parts[2], "whsec_") {
-			if line = parts[3]; !strings.Contains(line, "whsec_") {
-				continue
-			}
+		switch parts := assignment.FindStringSubmatch(line); {
+		case parts == nil || strings.HasPrefix(parts[2], "whsec_"): // a padded secret ends in =, and is no name
+			kept = append(kept, line)
+		case !strings.Contains(parts[3], "whsec_"):
+		case strings.Contains(strings.ToUpper(parts[2]), "SURSA"):
+			ours = append(ours, parts[3])
+		default:
+			others = append(others, parts[3])
 		}
-		kept = append(kept, line)
 	}
-	return strings.Join(kept, "\n")
+	if len(ours) == 0 && len(others) > 1 {
+		return "", errors.New("several settings hold a secret, and none has SURSA in its name; rename the right one to " + secretVariable)
+	}
+	if len(ours) == 0 {
+		ours = others
+	}
+	return strings.Join(append(kept, ours...), "\n"), nil
 }

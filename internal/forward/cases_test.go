@@ -77,7 +77,7 @@ func TestReplayOfNamedEvents(t *testing.T) {
 		<-time.After(time.Minute)
 		ids := w.publishMany(3)
 		w.receiver.refuse(ids[0])
-		args := []string{"replay", ids[0], ids[2], older, "-to", receiverURL}
+		args := []string{"replay", ids[2], ids[0], older, "-to", receiverURL}
 		_, output := w.run(args...)
 		assert.Contains(t, output, "Replayed 1 event.")
 		assert.Contains(t, output, "just these ids: "+ids[0]+" "+ids[2]+"\n")

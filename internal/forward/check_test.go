@@ -30,7 +30,7 @@ const secret = "whsec_AN5s3pr7WaExcCfGYxUcJ_h1Hlpma5-Ei0pSumza-78"
 // handWritten is a receiver as someone would write it. The zero value is right, and each field is one flaw.
 type handWritten struct {
 	verifiesNothing, skipsUnsigned, trustsTestEvents bool
-	onlyFirst, onlyLast                              bool
+	onlyFirst, onlyLast, takesPrefix                 bool
 	rewritesBody, rewritesLikePython                 bool
 	ignoresOld, ignoresAhead, isImpatient            bool
 	key                                              func(encoded string) []byte
@@ -62,7 +62,10 @@ func (h *handWritten) isGenuine(header http.Header, body []byte) bool {
 	}
 	mac := hmac.New(sha256.New, key)
 	fmt.Fprintf(mac, "%s.%d.%s", header.Get("webhook-id"), sent, h.asSeen(body))
-	return slices.Contains(signatures, "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))
+	expected := "v1," + base64.StdEncoding.EncodeToString(mac.Sum(nil))
+	return slices.ContainsFunc(signatures, func(given string) bool {
+		return given == expected || h.takesPrefix && strings.HasPrefix(expected, given)
+	})
 }
 
 func (h *handWritten) asSeen(body []byte) []byte {
@@ -125,11 +128,11 @@ func (h handWritten) check(t *testing.T) (report forward.Report) {
 func TestCheckPassesARightReceiver(t *testing.T) {
 	report := handWritten{}.check(t)
 	assert.True(t, report.Passed, report)
-	assert.Len(t, report.Findings, 16)
+	assert.Len(t, report.Findings, 17)
 }
 
 func TestCheckNamesEachFlaw(t *testing.T) {
-	const forgeries = "no signature; another secret's signature; one changed byte; a timestamp 10 minutes old; a timestamp 10 minutes ahead"
+	const forgeries = "no signature; another secret's signature; a signature that is cut short; one changed byte; a timestamp 10 minutes old; a timestamp 10 minutes ahead"
 	lenient := func(encoded string) []byte {
 		key, _ := base64.RawStdEncoding.DecodeString(strings.NewReplacer("-", "", "_", "").Replace(encoded))
 		return key
@@ -143,6 +146,7 @@ func TestCheckNamesEachFlaw(t *testing.T) {
 		"none without a signature":     {handWritten{skipsUnsigned: true}, "no signature", "refuse one without a signature"},
 		"the first signature only":     {handWritten{onlyFirst: true}, "the matching signature last of two", "any position"},
 		"the last signature only":      {handWritten{onlyLast: true}, "the matching signature first of two", "any position"},
+		"a prefix":                     {handWritten{takesPrefix: true}, "a signature that is cut short", "Compare whole signatures"},
 		"a rewritten body":             {handWritten{rewritesBody: true}, "a body that does not survive rewriting", "parse the JSON and write it again"},
 		"one rewritten by Python":      {handWritten{rewritesLikePython: true}, "a plain delivery", "parse the JSON and write it again"},
 		"no timestamp check":           {handWritten{ignoresOld: true, ignoresAhead: true}, "a timestamp 10 minutes old; a timestamp 10 minutes ahead", "over 5 minutes old"},

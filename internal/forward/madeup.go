@@ -90,6 +90,13 @@ func ParseData(text []byte) (json.RawMessage, error) {
 	if !bytes.HasPrefix(compact.Bytes(), []byte("{")) {
 		return nil, errors.New(`it must hold one JSON object, such as {"id": 42, "title": "Hello"}`)
 	}
+	var whole struct {
+		ID   string
+		Data json.RawMessage
+	}
+	if json.Unmarshal(text, &whole) == nil && strings.HasPrefix(whole.ID, "evt_") && whole.Data != nil {
+		return nil, errors.New("it holds a whole event; save just its data, or send the event with replay")
+	}
 	return compact.Bytes(), err
 }
 

@@ -51,6 +51,14 @@ var probes = []probe{
 	}},
 	{"another secret's signature", false, "Verify the signature: compare it with one that you compute, and refuse the request if none matches.",
 		func(p prober) message { return p.signed(0, verify.NewSecret()) }},
+	{"a signature that is cut short", false, "Compare whole signatures, with a constant-time function.", func(p prober) message {
+		return tampered(p.signed(0, p.secret), func(header http.Header) {
+			for _, name := range verify.SignatureHeaders {
+				whole := header.Get(name)
+				header.Set(name, whole[:len(whole)-12])
+			}
+		})
+	}},
 	{"one changed byte", false, "Compute the signature over the whole body, and refuse the request if it differs.",
 		func(p prober) message { return edited(p.signed(0, p.secret), "An example", "An exbmple") }},
 	{"a timestamp 10 minutes old", false, "Refuse a timestamp that is over 5 minutes old, or a captured request can be sent again.",

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -137,28 +136,3 @@ func (r Replay) gather(ctx context.Context, source *feed, events *spool) error {
 	events.entries = slices.DeleteFunc(events.entries, func(e entry) bool { return log.Outcome(e.id) == recovery.Delivered })
 	return nil
 }
-
-// gatherNamed reads each event by its id, and so no page of the feed. Events of one second keep the order that they were named in.
-func (r Replay) gatherNamed(ctx context.Context, source *feed, events *spool) error {
-	var mu sync.Mutex
-	readers, ctx := errgroup.WithContext(ctx)
-	readers.SetLimit(namedAtOnce)
-	for _, id := range r.IDs {
-		readers.Go(func() error {
-			event, err := r.Client.RawEvent(ctx, id)
-			if err != nil {
-				return NotInFeed(id, err)
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			return events.add(source.entryOf(event), event.JSON)
-		})
-	}
-	err := readers.Wait()
-	slices.SortFunc(events.entries, func(a, b entry) int {
-		return cmp.Or(cmp.Compare(b.createdAt, a.createdAt), cmp.Compare(slices.Index(r.IDs, b.id), slices.Index(r.IDs, a.id)))
-	})
-	return err
-}
-
-const namedAtOnce = 16

@@ -135,6 +135,7 @@ func (a *attempt) RoundTrip(request *http.Request) (*http.Response, error) {
 	// An interrupt lets a post under way finish, so that it is known whether the event arrived.
 	ctx, release := transport.WithGrace(request.Context())
 	defer release()
+	defer a.announceInterrupt(request.Context())()
 	ctx, cancel := context.WithTimeoutCause(ctx, s.Timeout, errTimeout)
 	defer cancel()
 	var wasSent atomic.Bool
@@ -150,6 +151,20 @@ func (a *attempt) RoundTrip(request *http.Request) (*http.Response, error) {
 	defer response.Body.Close()
 	a.answer = s.readAnswer(response, s.Clock.Now().Sub(started))
 	return &http.Response{Body: http.NoBody}, nil
+}
+
+// announceInterrupt says why an interrupt takes a moment, until the returned function is called.
+func (a *attempt) announceInterrupt(ctx context.Context) (end func()) {
+	said := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		a.sender.Say("Stopping, once the receiver has answered " + a.message.EventID + ".")
+		close(said)
+	})
+	return func() {
+		if !stop() {
+			<-said
+		}
+	}
 }
 
 // sign is done for each attempt, since a pause may outlast a timestamp.

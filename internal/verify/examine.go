@@ -2,6 +2,7 @@ package verify
 
 import (
 	"bytes"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -95,6 +96,12 @@ var repairs = []struct {
 	{"had the white space around it changed", bytes.TrimSpace},
 	{"had the white space around it changed", func(body []byte) []byte { return slices.Concat(bytes.TrimSpace(body), []byte("\n")) }},
 	{"was indented", compacted},
+	{"was encoded in base64", fromBase64},
+}
+
+func fromBase64(body []byte) []byte {
+	decoded, _ := base64.StdEncoding.DecodeString(string(body)) // what is not base64 matches nothing
+	return decoded
 }
 
 // compacted returns nothing for a body that is not JSON.

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 )
 
@@ -32,7 +33,11 @@ func (v *loggedValue) UnmarshalJSON(data []byte) error {
 func parseLogged(text []byte) (SavedRequest, error) {
 	var logged loggedRequest
 	decoder := json.NewDecoder(bytes.NewReader(text))
-	if decoder.Decode(&logged) != nil || logged.Headers == nil || logged.Body == nil {
+	err := decoder.Decode(&logged)
+	if syntax, isSyntax := errors.AsType[*json.SyntaxError](err); isSyntax {
+		return SavedRequest{}, fmt.Errorf("the file is not valid JSON at byte %d", syntax.Offset)
+	}
+	if err != nil || logged.Headers == nil || logged.Body == nil {
 		return SavedRequest{}, errors.New(`the file is not a request: as JSON it needs an object "headers", and "body"; a body that is saved on its own goes in -body`)
 	}
 	if decoder.More() {
@@ -54,7 +59,6 @@ func parseLogged(text []byte) (SavedRequest, error) {
 	if !logged.IsBase64Encoded {
 		return request, nil
 	}
-	var err error
 	if request.Body, err = base64.StdEncoding.DecodeString(body); err != nil {
 		return SavedRequest{}, errors.New("isBase64Encoded is true, but the body is not base64")
 	}

@@ -34,7 +34,7 @@ const toleranceSeconds = 300
 // Reasons why a delivery is refused. They are constant, so none can hold the expected signature.
 var (
 	ErrUnsigned  = errors.New("the request has no signature headers")
-	ErrTimestamp = errors.New("the timestamp is malformed or more than 5 minutes from now")
+	ErrTimestamp = errors.New("the timestamp is malformed or more than 5 minutes from the time of arrival")
 	ErrMismatch  = errors.New("no signature matches")
 )
 
