@@ -99,23 +99,31 @@ func typeMatches(pattern, eventType string) bool {
 
 func (s *Server) expireEvents() {
 	for _, o := range s.organisations {
-		o.feed.expire(s.now().Add(-feedRetention))
+		for w := range o.feed.expire(s.now().Add(-feedRetention)) {
+			s.dispatch(w) // the delivery that it waited for may be gone
+		}
 	}
 }
 
-func (f *feed) expire(cutoff time.Time) {
+// expire returns the webhooks that lost a queued delivery.
+func (f *feed) expire(cutoff time.Time) map[*webhook]bool {
+	affected := map[*webhook]bool{}
 	for len(f.events) > 0 {
 		oldest := f.events[0]
 		if f.bytes <= f.budget && !oldest.wire.CreatedAt.Before(cutoff) {
-			return
+			break
 		}
 		f.events[0], f.events = nil, f.events[1:]
 		f.bytes -= oldest.size()
 		delete(f.byID, oldest.wire.ID)
 		for _, d := range oldest.deliveries {
+			if d.queued {
+				affected[d.webhook] = true
+			}
 			d.webhook.drop(d)
 		}
 	}
+	return affected
 }
 
 func (s *Server) publishEvent(c call) reply {
