@@ -118,9 +118,13 @@ func (r *repair) dealWithFailure(ctx context.Context, e *event) error {
 		return nil
 	}
 	behind := slices.DeleteFunc(r.log.with(Queued), func(other *event) bool { return other == e })
+	heldUp := "all new events"
+	if len(behind) > 0 {
+		heldUp = Count(len(behind), "queued event") + " and all new ones"
+	}
 	r.health.oldestUndelivered = earlier(r.health.oldestUndelivered, e.queuedAt)
 	return r.incomplete(fmt.Sprintf(
-		"%s, although it accepts a test event. That event now holds up %s and all new ones, for up to three days.%s "+
+		"%s, although it accepts a test event. That event now holds up %s, for up to three days.%s "+
 			"To release them, have the receiver answer 2xx to it, and run %s. %s",
-		failure, Count(len(behind), "queued event"), r.nextAttempt(), r.health.recoverCommand(), r.health.howToGetThemNow(e.id)))
+		failure, heldUp, r.nextAttempt(), r.health.recoverCommand(), r.health.howToGetThemNow(e.id)))
 }

@@ -155,7 +155,7 @@ func TestWhereTheLogCannotTellAnEventIsRedeliveredOnce(t *testing.T) {
 		if strings.Contains(t.Name(), "immediate") {
 			assert.Contains(t, output, "The receiver refuses "+refused)
 		} else {
-			assert.Regexp(t, `now holds up 0 queued events and all new ones.* have the receiver answer 2xx to it.* -skip `+refused, output)
+			assert.Regexp(t, `now holds up all new events.* have the receiver answer 2xx to it.* -skip `+refused, output)
 		}
 		w.Advance(4 * acc.Day)
 		attempts := w.receiver.attemptsAt(refused)
@@ -301,6 +301,7 @@ func TestARedeliveryThatPausesTheWebhookDoesNotLeaveItPaused(t *testing.T) {
 		w.Advance(4 * acc.Day)
 		assert.Contains(t, w.expect(2, "recover", w.id), "Sursa paused the webhook at that failure. Resumed it.")
 		later := w.publish()
+		assert.NotContains(t, w.expect(2, "recover", w.id, "-ignore", refused), "Redelivering")
 		w.Advance(4 * acc.Day)
 		assert.True(t, w.receiver.has(later))
 		w.expect(2, "recover", w.id)

@@ -32,7 +32,7 @@ type Recovery struct {
 	Inventory *inventory.Inventory
 	Webhook   sursa.Webhook
 	Since     duration.Moment
-	Ignore    []sursa.ID // exhausted events that are given up
+	Ignore    []sursa.ID // events that are given up
 	EventID   sursa.ID   // if set, just this event is redelivered, whatever became of it
 	DryRun    bool
 	Say       func(step string)
@@ -68,8 +68,9 @@ func (r Recovery) Run(ctx context.Context) error {
 }
 
 func (r *repair) repairAll(ctx context.Context) error {
-	isLeftOut := func(e *event) bool { return e.isRefused() || slices.Contains(r.Ignore, e.id) }
-	queued, exhausted := r.log.with(Queued), slices.DeleteFunc(r.log.with(Exhausted), isLeftOut)
+	isIgnored := func(e *event) bool { return slices.Contains(r.Ignore, e.id) }
+	queued := slices.DeleteFunc(r.log.with(Queued), isIgnored)
+	exhausted := slices.DeleteFunc(r.log.with(Exhausted), func(e *event) bool { return e.isRefused() || isIgnored(e) })
 	r.total = len(queued) + r.health.Exhausted
 	if r.DryRun {
 		r.describe(len(queued), exhausted)
@@ -136,7 +137,7 @@ func (r *repair) release(ctx context.Context) error {
 	// Its next retry may be a day away. But where redeliveries are rows of their own,
 	// one more could only join the end of the queue, and hold that up again if it fails.
 	head := r.log.events[r.health.BlockingEventID]
-	if resumed || err != nil || head == nil || head.rows > 1 {
+	if resumed || err != nil || head == nil || head.rows > 1 || slices.Contains(r.Ignore, head.id) {
 		return err
 	}
 	err = r.redeliver(ctx, head)
@@ -184,7 +185,7 @@ func (r *repair) conclude(waiting []*event) error {
 	var left []string
 	if len(waiting) > 0 {
 		left = append(left, "Nothing has arrived for a minute, so "+Count(len(waiting), "event")+" must wait for Sursa."+r.nextAttempt()+
-			" Run "+r.health.recoverCommand()+" again later. "+r.health.howToGetThemNow())
+			" Run "+r.health.recoverCommand()+" again later. "+r.health.howToGetThemNow(r.Ignore...))
 	}
 	if len(r.health.Refused) > 0 {
 		left = append(left, r.health.adviceForRefused())
