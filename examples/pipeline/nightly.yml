@@ -1,4 +1,3 @@
-# Copy this to .github/workflows/, and policy/ to the repository's root.
 name: Nightly rotation
 
 on:
@@ -44,7 +43,7 @@ jobs:
 
       - name: Install
         run: |
-          make -C .provider install BINDIR="$(go env GOPATH)/bin"
+          make -C "$GITHUB_WORKSPACE/.provider" install BINDIR="$(go env GOPATH)/bin"
           go install github.com/open-policy-agent/conftest@v0.68.0
           terraform init
 

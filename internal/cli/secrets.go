@@ -63,7 +63,7 @@ func withoutNames(text string) (string, error) {
 		switch parts := assignment.FindStringSubmatch(line); {
 		case parts == nil || strings.HasPrefix(parts[2], "whsec_"): // a padded secret ends in =, and is no name
 			kept = append(kept, line)
-		case !strings.Contains(parts[3], "whsec_"):
+		case !strings.Contains(parts[3], "whsec_") && parts[2] != secretVariable: // an empty one must not yield to another service's
 		case strings.Contains(strings.ToUpper(parts[2]), "SURSA"):
 			ours = append(ours, parts[3])
 		default:

@@ -125,6 +125,7 @@ func TestAnotherServicesSecretInAnEnvFileIsNotUsed(t *testing.T) {
 	term := newTerminal(t).withWebhook()
 	right, send := term.Receiver.Held(), []string{"send", "a.b", "-to", term.ReceiverURL, "-secret-file"}
 	term.run(2, append(send, term.file("SHOP_SECRET="+right+"\nSURSA_SECRET="+verify.NewSecret()))...)
+	assert.Contains(t, term.run(1, append(send, term.file("A="+right+"\nSURSA_WEBHOOK_SECRET="))...), "holds no secret")
 	assert.Contains(t, term.run(1, append(send, term.file("A="+right+"\nB="+right))...), "none has SURSA in its name")
 	assert.Contains(t, term.run(1, append(send, term.file(right), "-data", term.file(`{"id":"evt_1","data":{}}`))...), "holds a whole event")
 }

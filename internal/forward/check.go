@@ -112,7 +112,7 @@ func (s *Sender) diagnose(ctx context.Context, p prober) string {
 func unseen(p prober) []string {
 	limits := []string{"that it stores an event before it answers", "that it skips duplicates, and events older than what it holds"}
 	if !strings.ContainsAny(p.encodedKey(), "-_") {
-		limits = append(limits, "that it decodes a secret with - or _ in it, since this one has neither")
+		limits = append(limits, "if it uses webhook-signature, that it decodes a secret with - or _ in it, since this one has neither")
 	}
 	return limits
 }

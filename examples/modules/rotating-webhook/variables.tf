@@ -73,7 +73,7 @@ variable "rotate_after_days" {
 }
 
 variable "spread_days" {
-  description = "Rotate up to this many days earlier, so that a fleet does not rotate on one day."
+  description = "Rotate up to this many days earlier, so that a fleet does not rotate on one day. The number follows from the URL."
   type        = number
   default     = 0
   nullable    = false

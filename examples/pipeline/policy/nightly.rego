@@ -7,7 +7,7 @@ deny contains sprintf("%s revokes a secret, so a person must apply it", [address
 
 deny contains sprintf("%s adopts a secret, so a person must apply it", [address]) if some address in main.adopting
 
-deny contains sprintf("%s rotates before it is due, so a person must apply it", [resource.address]) if {
+deny contains sprintf("%s is new, or may rotate before it is due, so a person must apply it", [resource.address]) if {
 	some resource in main.rotations
 	resource.address in main.rotating
 	not resource.change.before.status == "due"

@@ -91,7 +91,7 @@ func TestTheNightlyJobRotatesOnlyWhatIsDue(t *testing.T) {
 	j.Config(strings.Replace(config, "initial", "unreviewed", 1))
 	output, passed = j.runNightly()
 	assert.False(t, passed)
-	assert.Contains(t, output, "rotates before it is due")
+	assert.Contains(t, output, "may rotate before it is due")
 	j.Config(strings.Replace(config, "card.updated", "card.archived", 1))
 	output, _ = j.runNightly()
 	assert.Contains(t, output, "changes its events")

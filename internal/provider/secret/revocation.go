@@ -116,7 +116,7 @@ func revoke(ctx context.Context, inv *inventory.Inventory, id sursa.ID, rotatedA
 		return
 	}
 	if err == nil && rotatedAt.Sub(inv.API.Latest()) > sursa.ReadLag {
-		err = errors.New("rotated_at is in the future, so nothing was revoked. It schedules nothing: give the rotation's own rotated_at")
+		err = errors.New("the time in rotated_at is in the future, so nothing was revoked. It schedules nothing: give the rotation's own rotated_at")
 	}
 	if err == nil {
 		err = inv.Revoke(ctx, id)
