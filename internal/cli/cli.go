@@ -101,7 +101,7 @@ func mayPass(err error) bool {
 	reply, isReply := errors.AsType[*sursa.APIError](err)
 	_, isMisfit := errors.AsType[*sursa.ShapeError](err)
 	_, isSpool := errors.AsType[*forward.SpoolError](err)
-	isLasting := isMisfit || isSpool || errors.Is(err, recovery.ErrLogTooLong) || errors.Is(err, forward.ErrNotInFeed)
+	isLasting := isMisfit || isSpool || errors.Is(err, recovery.ErrLogTooLong) || errors.Is(err, recovery.ErrFutureWindow) || errors.Is(err, forward.ErrNotInFeed)
 	return !isLasting && (!isReply || transport.IsTransient(reply.Status))
 }
 

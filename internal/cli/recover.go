@@ -84,9 +84,6 @@ func (a *App) recover(ctx context.Context, command *cli.Command) error {
 	if err := cmp.Or(sinceErr, eventErr, ignoreErr, checkNames(names...), invErr); err != nil {
 		return err
 	}
-	if since.At.After(a.Clock.Now()) && since.At.After(inv.API.TimeOf(ctx, duration.Moment{Ago: 1})) {
-		return errors.New("-since is in the future, so it would leave out every lost event")
-	}
 
 	rules := recovery.Rules{Since: since, Ignore: ignore}
 	fleet := recovery.Fleet{Inventory: inv, Rules: rules}

@@ -251,6 +251,7 @@ func TestNotesAndAuditsThatNeedNoFailure(t *testing.T) {
 		assert.Contains(t, w.expect(2, "status", "-max-secret-age", "1d"), want)
 		assert.Contains(t, w.expect(2, "status", "404", acc.HookURL+"/gone"), "has no such webhook")
 		assert.Contains(t, w.expect(1, "status", "-since", "2100-01-01"), "in the future")
+		assert.Contains(t, w.expect(1, "recover", w.id, "-since", "2100-01-01"), "in the future")
 	}, "no-rotation-fields")
 }
 

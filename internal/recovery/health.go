@@ -38,9 +38,19 @@ type Rules struct {
 	MaxSecretAge time.Duration
 }
 
-func (r Rules) since(now time.Time) time.Time {
-	return cmp.Or(r.Since, duration.Moment{Ago: Window}).Time(now)
+// readWindow checks the window's start afterwards, when a reply has told Sursa's time.
+func (r Rules) readWindow(ctx context.Context, client *sursa.Client, query LogQuery) (*Log, error) {
+	since := cmp.Or(r.Since, duration.Moment{Ago: Window})
+	query.Since = since.Time(client.Now())
+	log, err := ReadLog(ctx, client, query)
+	if now := client.Now(); err == nil && since.At.After(now) {
+		err = fmt.Errorf("%w; Sursa's time is %s", ErrFutureWindow, timeText(now))
+	}
+	return log, err
 }
+
+// ErrFutureWindow refuses a window that holds nothing.
+var ErrFutureWindow = errors.New("the window starts in the future, which would hide every lost event")
 
 // Health is how a webhook's events fare. Its texts are free of secrets.
 type Health struct {
@@ -78,10 +88,7 @@ func WorstFirst(a, b Health) int {
 
 // CheckOne reads a webhook's log and judges it. It tells read, which may be nil, of each page.
 func CheckOne(ctx context.Context, client *sursa.Client, webhook sursa.Webhook, rules Rules, read func(rows int)) Health {
-	log, err := ReadLog(ctx, client, LogQuery{Webhook: webhook.ID, Since: rules.since(client.Now()), Read: read})
-	if now := client.Now(); err == nil && rules.since(now).After(now) {
-		err = fmt.Errorf("the window starts in the future, which would hide every lost event; Sursa's time is %s", timeText(now))
-	}
+	log, err := rules.readWindow(ctx, client, LogQuery{Webhook: webhook.ID, Read: read})
 	health := judge(client, webhook, log, rules)
 	if err != nil {
 		health.Problem, health.Err = Unknown, err

@@ -53,7 +53,7 @@ type repair struct {
 // It returns nil only if every event has arrived. Running it twice is harmless.
 func (r Recovery) Run(ctx context.Context) error {
 	api, rules := r.Inventory.API, Rules{Since: r.Since, Ignore: r.Ignore}
-	log, err := ReadLog(ctx, api, LogQuery{Webhook: r.Webhook.ID, Since: rules.since(api.Now()), Watch: r.EventID})
+	log, err := rules.readWindow(ctx, api, LogQuery{Webhook: r.Webhook.ID, Watch: r.EventID})
 	if err != nil {
 		return err
 	}
