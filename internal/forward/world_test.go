@@ -129,7 +129,7 @@ type receiver struct {
 	staysFor  int // more posts, or for good if negative
 	awayFor   time.Duration
 	awayUntil time.Time
-	script    []func(*http.Request) (*http.Response, error) // answers the next posts instead
+	script    []acc.Network // answers the next posts instead
 }
 
 func (r *receiver) change(edit func()) {

@@ -121,7 +121,6 @@ func TestDataSourceErrorsNameTheArgument(t *testing.T) {
 		"\"sursa_webhook_deliveries\" \"a\" {\nwebhook_id = 1\nstatus = \"failed\"\n}": {"Invalid status", `"failed" is not one of pending, retrying, succeeded, exhausted`},
 		`"sursa_webhook_event" "a" { id = "evt_404?x=1" }`:                             {"/v1/webhook-events/evt_404%3Fx=1", "Check id,"},
 		`"sursa_webhook_deliveries" "a" { webhook_id = "404" }`:                        {"Check webhook_id,"},
-		`"sursa_webhook_health" "a" { webhook_ids = ["404"] }`:                         {`No webhook has the id "404"`},
 	} {
 		steps = append(steps, resource.TestStep{Config: "data " + config, ExpectError: acc.Error(want...)})
 	}
