@@ -8,20 +8,20 @@ resource "sursa_webhook" "search" {
 resource "sursa_webhook_secret_rotation" "search" {
   webhook_id   = sursa_webhook.search.id
   rotate_after = "90d"
-  triggers     = { reason = "leaked in a build log" } # 1. a new value rotates
+  triggers     = { reason = "leaked in a build log" } # a new value rotates
 }
 
 resource "aws_secretsmanager_secret" "receiver" {
   name = "search/sursa-webhook"
 }
 
-# 2. The receiver gets the new secret, and only that one.
+# Then the receiver gets the new secret, and only that one.
 resource "aws_secretsmanager_secret_version" "receiver" {
   secret_id     = aws_secretsmanager_secret.receiver.id
   secret_string = sursa_webhook_secret_rotation.search.secret
 }
 
-# 3. Sursa stops signing with the leaked one.
+# Only then Sursa stops signing with the leaked one.
 resource "sursa_webhook_secret_revocation" "search" {
   webhook_id = sursa_webhook.search.id
   rotated_at = sursa_webhook_secret_rotation.search.rotated_at
