@@ -46,3 +46,14 @@ run "rotate_again" {
     error_message = "A revocation must apply to one rotation only."
   }
 }
+
+run "drop_the_confirmation" {
+  variables {
+    rotation = "third"
+  }
+
+  assert {
+    condition     = sursa_webhook_secret_rotation.this.previous_secret_expires_at != null
+    error_message = "The last rotation must have kept its overlap."
+  }
+}

@@ -27,11 +27,12 @@ func TestExampleModulePassesItsTerraformTest(t *testing.T) {
 	p := acc.NewBuiltProject(t)
 	p.Write("versions.tf", "")
 	copyExample(t, p, "modules/rotating-webhook", ".")
-	assert.Contains(t, p.Do("test"), "4 passed, 0 failed")
+	output := p.Do("test")
+	assert.Contains(t, output, "5 passed, 0 failed")
 	requests := p.Requests()
 	assert.Equal(t, 3, requests[sandbox.RotateSecret])
 	assert.Equal(t, 1, requests[sandbox.RevokeSecret])
-	assert.Empty(t, p.Webhooks())
+	assert.Empty(t, p.Webhooks(), output)
 }
 
 func TestFleetAdoptsRenamesAndRotatesInTwoOrganisations(t *testing.T) {

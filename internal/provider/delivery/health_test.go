@@ -68,7 +68,7 @@ output "found" {
 	p.Inject(sandbox.ListDeliveries, sandbox.Always, sandbox.Status(500, ""))
 	plan := p.Do("plan")
 	assert.Contains(t, plan, "The health of a webhook is unknown")
-	assert.Contains(t, plan, `"paused" -> "unknown"`)
+	assert.Regexp(t, `"paused"\W+"unknown"`, plan) // the CLIs draw the change differently
 }
 
 func TestHealthOfNoWebhooksIsAnEmptyMap(t *testing.T) {
