@@ -12,8 +12,7 @@ func (a Attempt) mayHaveRotated() bool { return a.Key != "" && !a.Refused }
 // this state may be a restored one, and that secret may have leaked since.
 func (state State) mayRepeat(config Config) bool {
 	failed := state.Failed
-	isUnknown := config.Triggers.Unknown || config.Recipients.Unknown
-	if failed.Key == "" || isUnknown {
+	if failed.Key == "" || config.isIntentUnknown() {
 		return false
 	}
 	config.WebhookID.Value = state.WebhookID
@@ -25,17 +24,16 @@ func (state State) isSupersededUnseen() bool {
 	return state.Status == Superseded && state.Notes.LastLater.IsZero()
 }
 
-// mayFetchLost tells whether the failed attempt explains why state lacks the current secret.
-func (state State) mayFetchLost(config Config) bool {
-	failed := state.Failed
-	if !failed.mayHaveRotated() || !state.mayRepeat(config) {
-		return false
-	}
-	if state.isSupersededUnseen() {
-		return true
-	}
+// isMissingLostSecret tells whether the failed attempt explains why state lacks the current secret.
+func (state State) isMissingLostSecret() bool {
+	failed, latest := state.Failed, state.LatestKnown()
 	lacksSecret := state.Status == Superseded || state.Status == Imported
-	return lacksSecret && (isBetween(state.LatestKnown(), failed.After, failed.GaveUpAt) || failed.covers(state.LatestKnown()))
+	cameDuringAttempt := isBetween(latest, failed.After, failed.GaveUpAt) || failed.covers(latest)
+	return failed.mayHaveRotated() && (state.isSupersededUnseen() || lacksSecret && cameDuringAttempt)
+}
+
+func (state State) mayFetchLost(config Config) bool {
+	return state.isMissingLostSecret() && state.mayRepeat(config)
 }
 
 // covers tells whether a rotation came while the attempt's first request that may have taken effect was under way.

@@ -140,14 +140,14 @@ func decideNext(config Config, state State, now time.Time) Decision {
 	case state.mayFetchLost(config):
 		return Decision{FetchLost, ReplyLost, rotationHazards(config, false)}
 
-	case state.Status == Imported && config.ExistingSecret.Unknown:
+	case state.Status == Imported && (config.ExistingSecret.Unknown || state.isMissingLostSecret() && config.isIntentUnknown()):
 		return Decision{DecideAtApply, SecretNotGiven, ifRotating}
 	case state.Status == Imported && config.ExistingSecret.Value != "":
 		return Decision{Adopt, SecretGiven, nil}
 	case state.Status == Imported:
 		return Decision{Rotate, SecretNotGiven, ifRotating}
 
-	case mayCorrect && (config.ExistingSecret.Unknown || config.Triggers.Unknown || config.Recipients.Unknown || config.OverlapHours.Unknown):
+	case mayCorrect && config.hasUnknownInput():
 		return Decision{DecideAtApply, UnknownInput, either}
 	case mayCorrect:
 		return Decision{Adopt, SecretGiven, nil}
@@ -161,7 +161,7 @@ func decideNext(config Config, state State, now time.Time) Decision {
 		return Decision{Rotate, InputChanged, ifRotating}
 	case schedule == due:
 		return Decision{Rotate, ScheduleDue, ifRotating}
-	case config.Triggers.Unknown || config.Recipients.Unknown:
+	case config.isIntentUnknown():
 		return Decision{DecideAtApply, UnknownInput, either}
 	case schedule == needsClock:
 		return Decision{DecideAtApply, ScheduleNeedsClock, either}

@@ -28,26 +28,27 @@ func newSituation(edits ...edit) situation {
 	return s
 }
 
-func created(s *situation)        { s.state = State{} }
-func imported(s *situation)       { s.state.Status = Imported }
-func isDueNow(s *situation)       { s.state.Status = Due }
-func inOverlap(s *situation)      { s.state.OverlapEnd, s.state.HasPrevious = rotatedAt.Add(day), true }
-func previousUnused(s *situation) { s.state.Notes.PreviousUnused = true }
-func newTrigger(s *situation)     { s.Triggers.Value = map[string]string{"n": "2"} }
-func thirdTrigger(s *situation)   { s.Triggers.Value = map[string]string{"n": "3"} }
-func sameTrigger(s *situation)    { s.Triggers.Value = s.state.Triggers }
-func newRecipient(s *situation)   { s.Recipients.Value = []string{"age1"} }
-func otherWebhook(s *situation)   { s.WebhookID.Value = "2" }
-func zeroOverlap(s *situation)    { s.OverlapHours.Value = 0 }
-func secretGiven(s *situation)    { s.ExistingSecret.Value = "given" }
-func unknownSecret(s *situation)  { s.ExistingSecret.Unknown = true }
-func unknownWebhook(s *situation) { s.WebhookID = Input[string]{Unknown: true} }
-func unknownTrigger(s *situation) { s.Triggers.Unknown = true }
-func unknownPeriod(s *situation)  { s.Period.Unknown = true }
-func unknownOverlap(s *situation) { s.OverlapHours.Unknown = true }
-func newWebhook(s *situation)     { s.report.IsNew = true }
-func reported(s *situation)       { s.report.HasTimes, s.report.SecretSince = true, s.state.LatestKnown() }
-func rotatedSince(s *situation)   { s.report.SecretSince = s.state.LatestKnown().Add(time.Second) }
+func created(s *situation)          { s.state = State{} }
+func imported(s *situation)         { s.state.Status = Imported }
+func isDueNow(s *situation)         { s.state.Status = Due }
+func inOverlap(s *situation)        { s.state.OverlapEnd, s.state.HasPrevious = rotatedAt.Add(day), true }
+func previousUnused(s *situation)   { s.state.Notes.PreviousUnused = true }
+func newTrigger(s *situation)       { s.Triggers.Value = map[string]string{"n": "2"} }
+func thirdTrigger(s *situation)     { s.Triggers.Value = map[string]string{"n": "3"} }
+func sameTrigger(s *situation)      { s.Triggers.Value = s.state.Triggers }
+func newRecipient(s *situation)     { s.Recipients.Value = []string{"age1"} }
+func otherWebhook(s *situation)     { s.WebhookID.Value = "2" }
+func zeroOverlap(s *situation)      { s.OverlapHours.Value = 0 }
+func secretGiven(s *situation)      { s.ExistingSecret.Value = "given" }
+func unknownSecret(s *situation)    { s.ExistingSecret = Input[string]{Unknown: true} }
+func unknownWebhook(s *situation)   { s.WebhookID = Input[string]{Unknown: true} }
+func unknownTrigger(s *situation)   { s.Triggers = Input[map[string]string]{Unknown: true} }
+func unknownRecipient(s *situation) { s.Recipients = Input[[]string]{Unknown: true} }
+func unknownPeriod(s *situation)    { s.Period = Input[time.Duration]{Unknown: true} }
+func unknownOverlap(s *situation)   { s.OverlapHours = Input[int64]{Unknown: true} }
+func newWebhook(s *situation)       { s.report.IsNew = true }
+func reported(s *situation)         { s.report.HasTimes, s.report.SecretSince = true, s.state.LatestKnown() }
+func rotatedSince(s *situation)     { s.report.SecretSince = s.state.LatestKnown().Add(time.Second) }
 
 func liveWebhook(s *situation)       { s.report.SecretSince = rotatedAt }
 func adoptedThat(s *situation)       { s.state.Notes.Adopted = "given" }

@@ -20,6 +20,15 @@ type Config struct {
 	ExpectedSince time.Time
 }
 
+// isIntentUnknown tells whether an argument whose change asks for a new secret is not known yet.
+func (config Config) isIntentUnknown() bool {
+	return config.Triggers.Unknown || config.Recipients.Unknown
+}
+
+func (config Config) hasUnknownInput() bool {
+	return config.isIntentUnknown() || config.Period.Unknown || config.OverlapHours.Unknown || config.ExistingSecret.Unknown
+}
+
 // Status says how the secret in state relates to Sursa's.
 type Status string
 
