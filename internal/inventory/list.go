@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"sync"
@@ -59,6 +60,9 @@ func (l *sharedList) await(ctx context.Context, id sursa.ID) (sursa.Webhook, boo
 	if !wasAsked {
 		rank = len(l.asked) + 1
 		l.asked[id] = rank
+	}
+	if early := l.early.Load(); early != nil && !wasAsked && early.rows[id].ID != "" {
+		l.remember(early.rows[id])
 	}
 	for !l.touched[id] {
 		if webhook, found := l.known[id]; found {
@@ -118,7 +122,7 @@ func (l *sharedList) readPage(ctx context.Context) ([]sursa.Webhook, error) {
 	if early := l.early.Swap(nil); early != nil {
 		if <-early.done; len(early.rows) > 0 {
 			l.pager = early.pager
-			return early.rows, nil
+			return slices.Collect(maps.Values(early.rows)), nil
 		}
 	}
 	if l.pager.RowsRead() >= sursa.MaxRows {

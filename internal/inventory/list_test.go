@@ -204,10 +204,10 @@ func TestTheListGetsAHeadStartOnlyWhileTerraformIsBusy(t *testing.T) {
 	for name, c := range map[string]struct {
 		busy                  time.Duration
 		webhooks, pagesBefore int
-		requestsAfter         int
+		mostRequestsAfter     int // the first round reads singly what the head start lacks
 	}{
 		"a small plan":                      {5 * time.Millisecond, 1, 0, 1},
-		"a large plan":                      {time.Second, 1000, 5, 10},
+		"a large plan":                      {time.Second, 1000, 5, 0},
 		"one that starts between two pages": {350 * time.Millisecond, 1000, 2, 10 + 3},
 		"a long wait for other providers":   {time.Hour, 2500, 10, 10 + 3},
 	} {
@@ -218,7 +218,7 @@ func TestTheListGetsAHeadStartOnlyWhileTerraformIsBusy(t *testing.T) {
 				stop()
 				assert.Equal(t, c.pagesBefore, f.total())
 				f.refresh(t, f.ids)
-				assert.Equal(t, c.requestsAfter, f.total())
+				assert.LessOrEqual(t, f.total(), c.mostRequestsAfter)
 			})
 		})
 	}
