@@ -1,6 +1,7 @@
 package sursa
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"iter"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
@@ -31,17 +33,27 @@ type row interface {
 	rowID() ID
 }
 
-type page struct {
-	Data       []json.RawMessage `json:"data"`
-	NextCursor Nullable[string]  `json:"next_cursor"`
+type page[T shape] struct {
+	Data       []T              `json:"data"`
+	NextCursor Nullable[string] `json:"next_cursor"`
 }
 
-func (p page) check() error {
+func (p page[T]) check() error {
 	if p.NextCursor.Set && p.NextCursor.Value == "" {
 		return errors.New("next_cursor is empty instead of null")
 	}
+	for _, row := range p.Data {
+		if err := row.check(); err != nil {
+			return err
+		}
+	}
 	return errors.Join(require("data", p.Data != nil), require("next_cursor", p.NextCursor.Present))
 }
+
+// anyRow fits every row, so that a page can be judged without its rows.
+type anyRow struct{ json.RawMessage }
+
+func (anyRow) check() error { return nil }
 
 // Pager reads a list one page at a time.
 type Pager[T row] struct {
@@ -83,16 +95,12 @@ func (p *Pager[T]) Next(ctx context.Context) ([]T, error) {
 		if err != nil {
 			return nil, err
 		}
-		rows, err := p.newRows(got)
-		if err != nil {
-			return nil, err
-		}
 		cursor := got.NextCursor.Value
 		isEmptyButMovesOn := len(got.Data) == 0 && !p.cursors[cursor]
+		rows := slices.DeleteFunc(got.Data, p.isRepeat)
 		if len(rows) == 0 && !isEmptyButMovesOn {
 			return nil, p.client.misfit(p.call, errors.New("a page has no new rows"))
 		}
-		p.resize(got)
 		p.cursors[cursor] = true
 		p.call.query.Set("cursor", cursor)
 		p.done = !got.NextCursor.Set
@@ -103,44 +111,40 @@ func (p *Pager[T]) Next(ctx context.Context) ([]T, error) {
 	return nil, p.client.misfit(p.call, fmt.Errorf("%d pages in a row are empty", maxEmptyPages))
 }
 
-// resize lets small pages grow, and keeps those of large rows from filling memory.
-func (p *Pager[T]) resize(got page) {
-	bytes := 0
-	for _, raw := range got.Data {
-		bytes += len(raw)
-	}
-	if bytes > 0 {
-		p.size = max(1, min(pageSize, 10*p.size, p.wantedBytes*len(got.Data)/bytes))
-	}
-}
-
 // fetchFitting asks for fewer rows until a page fits in memory.
-func (p *Pager[T]) fetchFitting(ctx context.Context) (page, error) {
+func (p *Pager[T]) fetchFitting(ctx context.Context) (page[T], error) {
 	for {
 		p.call.query.Set("limit", strconv.Itoa(p.size))
-		got, err := fetch[page](ctx, p.client, p.call)
+		body, err := p.client.send(ctx, p.call)
+		if err == nil {
+			return p.decodePage(body)
+		}
 		if !errors.Is(err, transport.ErrReplyTooLarge) || p.size == 1 {
-			return got, err
+			return page[T]{}, err
 		}
 		p.size = max(1, p.size/5)
 	}
 }
 
-func (p *Pager[T]) newRows(got page) ([]T, error) {
+func (p *Pager[T]) decodePage(body []byte) (page[T], error) {
 	rowCall := p.call
 	rowCall.assumption = p.rowAssumption
-	rows := make([]T, 0, len(got.Data))
-	for _, raw := range got.Data {
-		row, err := decode[T](p.client, rowCall, raw)
-		if err != nil {
-			return nil, err
-		}
-		if !p.seen[row.rowID()] {
-			p.seen[row.rowID()] = true
-			rows = append(rows, row)
-		}
+	got, err := decode[page[T]](p.client, rowCall, body)
+	if err != nil { // the rows are to blame only if the page around them fits
+		_, pageErr := decode[page[anyRow]](p.client, p.call, body)
+		return got, cmp.Or(pageErr, err)
 	}
-	return rows, nil
+	if len(got.Data) > 0 { // small pages grow, and those of large rows must not fill memory
+		p.size = max(1, min(pageSize, 10*p.size, p.wantedBytes*len(got.Data)/len(body)))
+	}
+	return got, nil
+}
+
+// isRepeat is false only the first time that it sees a row.
+func (p *Pager[T]) isRepeat(row T) bool {
+	wasSeen := p.seen[row.rowID()]
+	p.seen[row.rowID()] = true
+	return wasSeen
 }
 
 // Page is some rows of a list, at least one.

@@ -120,3 +120,18 @@ func TestLargeEventsAreReadInSmallerPages(t *testing.T) {
 	require.NoError(t, err)
 	assert.Len(t, found.Rows, 200)
 }
+
+func TestAPageThatIsAskedForAgainLosesNoRow(t *testing.T) {
+	f := newFixture(t, 3)
+	f.Inject(sandbox.AnyRoute, 1, sandbox.EditReply(func(reply sandbox.Object) {
+		if string(reply["id"]) == string(f.ids[1]) {
+			delete(reply, "url")
+		}
+	}))
+	pager := f.client.WebhookPager()
+	_, err := pager.Next(t.Context())
+	require.ErrorContains(t, err, `assumption "webhook-object"`)
+	rows, err := pager.Next(t.Context())
+	require.NoError(t, err)
+	assert.Len(t, rows, 3)
+}
