@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
@@ -50,45 +51,34 @@ var (
 	})
 )
 
-type deliveriesDataSource struct{ providerdata.ForDataSource }
+type deliveriesModel struct {
+	window
+	WebhookID  types.String `tfsdk:"webhook_id"`
+	Status     types.String `tfsdk:"status"`
+	EventType  types.String `tfsdk:"event_type"`
+	Deliveries types.List   `tfsdk:"deliveries"`
+}
 
 // NewDeliveries returns the sursa_webhook_deliveries data source.
 func NewDeliveries() datasource.DataSource {
-	return &deliveriesDataSource{}
-}
-
-func (*deliveriesDataSource) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
-	resp.TypeName = "sursa_webhook_deliveries"
-}
-
-func (*deliveriesDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	resp.Schema.MarkdownDescription = "A webhook's deliveries, each with its attempts."
-	resp.Schema.Attributes = withWindow(map[string]schema.Attribute{
-		"webhook_id": schema.StringAttribute{MarkdownDescription: "The webhook's id.", Required: true, Validators: argument.ID.Validators()},
-		"status":     attribute.Filter("Only deliveries with this status: `pending`, `retrying`, `succeeded` or `exhausted`.", deliveryStatus),
-		"event_type": attribute.Filter(typeFilterDescription, argument.TypePattern),
-		"deliveries": deliveriesAttribute,
-	})
-}
-
-func (d *deliveriesDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	var given struct {
-		window
-		WebhookID  types.String `tfsdk:"webhook_id"`
-		Status     types.String `tfsdk:"status"`
-		EventType  types.String `tfsdk:"event_type"`
-		Deliveries types.List   `tfsdk:"deliveries"`
+	return &providerdata.DataSource[deliveriesModel]{
+		Name: "sursa_webhook_deliveries", Fetch: fetchDeliveries,
+		Description: "A webhook's deliveries, each with its attempts.",
+		Attributes: withWindow(map[string]schema.Attribute{
+			"webhook_id": schema.StringAttribute{MarkdownDescription: "The webhook's id.", Required: true, Validators: argument.ID.Validators()},
+			"status":     attribute.Filter("Only deliveries with this status: `pending`, `retrying`, `succeeded` or `exhausted`.", deliveryStatus),
+			"event_type": attribute.Filter(typeFilterDescription, argument.TypePattern),
+			"deliveries": deliveriesAttribute,
+		}),
 	}
+}
+
+func fetchDeliveries(ctx context.Context, inv *inventory.Inventory, given deliveriesModel, resp *datasource.ReadResponse) {
 	diags := &resp.Diagnostics
-	diags.Append(req.Config.Get(ctx, &given)...)
-	id := argument.ID.Read("webhook_id", given.WebhookID, diags)
+	id := argument.ID.Value(given.WebhookID)
 	filter := sursa.DeliveryFilter{
-		Status: deliveryStatus.Read("status", given.Status, diags), EventType: argument.TypePattern.Read("event_type", given.EventType, diags),
+		Status: deliveryStatus.Value(given.Status), EventType: argument.TypePattern.Value(given.EventType),
 		CreatedSince: given.since(), Limit: given.limit(),
-	}
-	inv := d.Provider.Inventory(diags)
-	if diags.HasError() {
-		return
 	}
 	found, err := inv.API.Deliveries(ctx, id, filter)
 	if err != nil {
@@ -97,5 +87,5 @@ func (d *deliveriesDataSource) Read(ctx context.Context, req datasource.ReadRequ
 	}
 	diagnostic.WarnOfMisspelling("event_type", string(filter.EventType), diags)
 	diagnostic.WarnOfUnknownStatuses(found.UnknownStatuses, diags)
-	setResults(req, resp, row{"deliveries": deliveryRows(found.Rows), "truncated": boolean(found.Truncated)})
+	setResults(resp, row{"deliveries": deliveryRows(found.Rows), "truncated": boolean(found.Truncated)})
 }

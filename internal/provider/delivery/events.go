@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
@@ -42,37 +43,28 @@ func eventAttributes() map[string]schema.Attribute {
 	}
 }
 
-type eventsDataSource struct{ providerdata.ForDataSource }
+type eventsModel struct {
+	window
+	Type   types.String `tfsdk:"type"`
+	Events types.List   `tfsdk:"events"`
+}
 
 // NewEvents returns the sursa_webhook_events data source.
-func NewEvents() datasource.DataSource { return &eventsDataSource{} }
-
-func (*eventsDataSource) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
-	resp.TypeName = "sursa_webhook_events"
-}
-
-func (*eventsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	resp.Schema.MarkdownDescription = "The event feed: every event of the last 30 days, whether a webhook subscribes to it or not. " +
-		"Like every data source, its result is stored in state."
-	resp.Schema.Attributes = withWindow(map[string]schema.Attribute{
-		"type":   attribute.Filter(typeFilterDescription, argument.TypePattern),
-		"events": eventsAttribute,
-	})
-}
-
-func (d *eventsDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	var given struct {
-		window
-		Type   types.String `tfsdk:"type"`
-		Events types.List   `tfsdk:"events"`
+func NewEvents() datasource.DataSource {
+	return &providerdata.DataSource[eventsModel]{
+		Name: "sursa_webhook_events", Fetch: fetchEvents,
+		Description: "The event feed: every event of the last 30 days, whether a webhook subscribes to it or not. " +
+			"Like every data source, its result is stored in state.",
+		Attributes: withWindow(map[string]schema.Attribute{
+			"type":   attribute.Filter(typeFilterDescription, argument.TypePattern),
+			"events": eventsAttribute,
+		}),
 	}
+}
+
+func fetchEvents(ctx context.Context, inv *inventory.Inventory, given eventsModel, resp *datasource.ReadResponse) {
 	diags := &resp.Diagnostics
-	diags.Append(req.Config.Get(ctx, &given)...)
-	filter := sursa.EventFilter{Types: sursa.Types{argument.TypePattern.Read("type", given.Type, diags)}, Limit: given.limit()}
-	inv := d.Provider.Inventory(diags)
-	if diags.HasError() {
-		return
-	}
+	filter := sursa.EventFilter{Types: sursa.Types{argument.TypePattern.Value(given.Type)}, Limit: given.limit()}
 	filter.CreatedSince = inv.API.TimeOf(ctx, given.since())
 	found, err := inv.API.Events(ctx, filter)
 	if err != nil {
@@ -83,37 +75,25 @@ func (d *eventsDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 	if gap := recovery.BeyondFeed(filter.CreatedSince, inv.API.Now()); gap != "" && !found.Truncated {
 		diags.AddAttributeWarning(path.Root("created_since"), "created_since is older than the feed", gap+" Set it to 30d or less.")
 	}
-	setResults(req, resp, row{"events": eventRows(found.Rows), "truncated": boolean(found.Truncated)})
+	setResults(resp, row{"events": eventRows(found.Rows), "truncated": boolean(found.Truncated)})
 }
-
-type eventDataSource struct{ providerdata.ForDataSource }
 
 // NewEvent returns the sursa_webhook_event data source.
-func NewEvent() datasource.DataSource { return &eventDataSource{} }
-
-func (*eventDataSource) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
-	resp.TypeName = "sursa_webhook_event"
-}
-
-func (*eventDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	resp.Schema.MarkdownDescription = "One event of the last 30 days."
-	resp.Schema.Attributes = eventAttributes()
-	resp.Schema.Attributes["id"] = schema.StringAttribute{MarkdownDescription: "The event's id.", Required: true, Validators: argument.ID.Validators()}
-}
-
-func (d *eventDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	var given types.String
-	diags := &resp.Diagnostics
-	diags.Append(req.Config.GetAttribute(ctx, path.Root("id"), &given)...)
-	id := argument.ID.Read("id", given, diags)
-	inv := d.Provider.Inventory(diags)
-	if diags.HasError() {
-		return
+func NewEvent() datasource.DataSource {
+	attributes := eventAttributes()
+	attributes["id"] = schema.StringAttribute{MarkdownDescription: "The event's id.", Required: true, Validators: argument.ID.Validators()}
+	return &providerdata.DataSource[types.Object]{
+		Name: "sursa_webhook_event", Fetch: fetchEvent,
+		Description: "One event of the last 30 days.", Attributes: attributes,
 	}
+}
+
+func fetchEvent(ctx context.Context, inv *inventory.Inventory, given types.Object, resp *datasource.ReadResponse) {
+	id := argument.ID.Value(given.Attributes()["id"].(types.String))
 	found, err := inv.API.Event(ctx, id)
 	if err != nil {
-		diags.Append(diagnostic.LookupFailure("Could not find event "+string(id)+" in the feed of the last 30 days", err, "id"))
+		resp.Diagnostics.Append(diagnostic.LookupFailure("Could not find event "+string(id)+" in the feed of the last 30 days", err, "id"))
 		return
 	}
-	setResults(req, resp, eventRow(found))
+	setResults(resp, eventRow(found))
 }

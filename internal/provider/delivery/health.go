@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
@@ -52,42 +53,34 @@ func healthRow(h recovery.Health) row {
 	}
 }
 
-type healthDataSource struct{ providerdata.ForDataSource }
+type healthModel struct {
+	WebhookIDs   types.Set      `tfsdk:"webhook_ids"`
+	IgnoredIDs   []types.String `tfsdk:"ignore_event_ids"`
+	CreatedSince types.String   `tfsdk:"created_since"`
+	Healthy      types.Bool     `tfsdk:"healthy"`
+	Webhooks     types.Map      `tfsdk:"webhooks"`
+}
 
 // NewHealth returns the sursa_webhook_health data source.
-func NewHealth() datasource.DataSource { return &healthDataSource{} }
-
-func (*healthDataSource) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
-	resp.TypeName = "sursa_webhook_health"
-}
-
-func (*healthDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	resp.Schema.MarkdownDescription = "Whether webhooks get their events to their receivers. A receiver that fails shows after its first failed attempt. " +
-		"It takes one request per 200 deliveries in the window, and stores no event data."
-	resp.Schema.Attributes = map[string]schema.Attribute{
-		"webhook_ids":      idSet("The webhooks to check. Defaults to all of the organisation's. Only one that is named here can be `missing`."),
-		"ignore_event_ids": idSet("Events that you have given up on, so that they are no problem."),
-		"created_since":    attribute.Filter("Where the window for exhausted deliveries starts: "+argument.MomentFormat+". Defaults to `30d`.", argument.Moment),
-		"healthy":          attribute.ComputedBool("Whether all of them are healthy."),
-		"webhooks":         healthAttribute,
+func NewHealth() datasource.DataSource {
+	return &providerdata.DataSource[healthModel]{
+		Name: "sursa_webhook_health", Fetch: fetchHealth,
+		Description: "Whether webhooks get their events to their receivers. A receiver that fails shows after its first failed attempt. " +
+			"It takes one request per 200 deliveries in the window, and stores no event data.",
+		Attributes: map[string]schema.Attribute{
+			"webhook_ids":      idSet("The webhooks to check. Defaults to all of the organisation's. Only one that is named here can be `missing`."),
+			"ignore_event_ids": idSet("Events that you have given up on, so that they are no problem."),
+			"created_since":    attribute.Filter("Where the window for exhausted deliveries starts: "+argument.MomentFormat+". Defaults to `30d`.", argument.Moment),
+			"healthy":          attribute.ComputedBool("Whether all of them are healthy."),
+			"webhooks":         healthAttribute,
+		},
 	}
 }
 
-func (d *healthDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	var given struct {
-		WebhookIDs   types.Set      `tfsdk:"webhook_ids"`
-		IgnoredIDs   []types.String `tfsdk:"ignore_event_ids"`
-		CreatedSince types.String   `tfsdk:"created_since"`
-		Healthy      types.Bool     `tfsdk:"healthy"`
-		Webhooks     types.Map      `tfsdk:"webhooks"`
-	}
+func fetchHealth(ctx context.Context, inv *inventory.Inventory, given healthModel, resp *datasource.ReadResponse) {
 	diags := &resp.Diagnostics
-	diags.Append(req.Config.Get(ctx, &given)...)
-	rules := recovery.Rules{Since: argument.Moment.Read("created_since", given.CreatedSince, diags), Ignore: lists.Map(given.IgnoredIDs, argument.ID.Value)}
-	fleet := recovery.Fleet{Inventory: d.Provider.Inventory(diags), Rules: rules}
-	if diags.HasError() {
-		return
-	}
+	rules := recovery.Rules{Since: argument.Moment.Value(given.CreatedSince), Ignore: lists.Map(given.IgnoredIDs, argument.ID.Value)}
+	fleet := recovery.Fleet{Inventory: inv, Rules: rules}
 	var err error
 	all := fleet.Check(ctx, argument.KnownStrings(given.WebhookIDs.Elements()))
 	if given.WebhookIDs.IsNull() {
@@ -110,7 +103,7 @@ func (d *healthDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 	if err != nil {
 		diags.Append(diagnostic.Failure("Could not check the health of webhooks", err))
 	}
-	setResults(req, resp, row{"healthy": boolean(isHealthy), "webhooks": tftypes.NewValue(mapType, byID)})
+	setResults(resp, row{"healthy": boolean(isHealthy), "webhooks": tftypes.NewValue(mapType, byID)})
 }
 
 func idSet(description string) schema.SetAttribute {

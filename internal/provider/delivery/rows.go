@@ -40,11 +40,11 @@ func rowsOf[T any](declared schema.ListNestedAttribute, convert func(T) row) fun
 	}
 }
 
-// setResults makes a data source's state from its arguments and its results.
-func setResults(req datasource.ReadRequest, resp *datasource.ReadResponse, results row) {
+// setResults adds results to a data source's state, which starts as its configuration.
+func setResults(resp *datasource.ReadResponse, results row) {
 	var arguments row
-	_ = req.Config.Raw.As(&arguments) // a configuration is always an object
+	_ = resp.State.Raw.As(&arguments) // a configuration is always an object
 	all := maps.Clone(arguments)
 	maps.Copy(all, results)
-	resp.State.Raw = tftypes.NewValue(req.Config.Raw.Type(), all)
+	resp.State.Raw = tftypes.NewValue(resp.State.Raw.Type(), all)
 }

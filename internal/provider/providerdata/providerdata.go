@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
-	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
@@ -74,14 +73,6 @@ type ForResource struct{ Provider *Data }
 
 // Configure takes the provider's data.
 func (f *ForResource) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
-	f.Provider = from(req.ProviderData)
-}
-
-// ForDataSource is embedded by data sources.
-type ForDataSource struct{ Provider *Data }
-
-// Configure takes the provider's data.
-func (f *ForDataSource) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
 	f.Provider = from(req.ProviderData)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
@@ -43,18 +44,8 @@ func newDataModel(webhook sursa.Webhook) dataModel {
 	return dataModel{newReportedModel(webhook), attribute.Time(webhook.SecretIssuedAt()), attribute.Time(webhook.PreviousExpiresAt.Value)}
 }
 
-type dataSource struct{ providerdata.ForDataSource }
-
 // NewDataSource returns the sursa_webhook data source.
 func NewDataSource() datasource.DataSource {
-	return &dataSource{}
-}
-
-func (*dataSource) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
-	resp.TypeName = typeName
-}
-
-func (*dataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	attributes := reportedAttributes()
 	attributes["id"] = schema.StringAttribute{
 		MarkdownDescription: "The webhook's id. Give either this or `url`.",
@@ -68,20 +59,16 @@ func (*dataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *d
 		Computed:            true,
 		Validators:          []validator.String{urlValidator{}},
 	}
-	resp.Schema = schema.Schema{MarkdownDescription: "One webhook, found by id or URL, without its secret.", Attributes: attributes}
+	return &providerdata.DataSource[dataModel]{
+		Name: typeName, Fetch: fetchWebhook,
+		Description: "One webhook, found by id or URL, without its secret.", Attributes: attributes,
+	}
 }
 
-func (d *dataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	var given dataModel
-	diags := &resp.Diagnostics
-	diags.Append(req.Config.Get(ctx, &given)...)
-	inv := d.Provider.Inventory(diags)
-	if diags.HasError() {
-		return
-	}
+func fetchWebhook(ctx context.Context, inv *inventory.Inventory, given dataModel, resp *datasource.ReadResponse) {
 	webhook, err := inv.Find(ctx, cmp.Or(given.ID.ValueString(), given.URL.ValueString()))
 	if err != nil {
-		diags.Append(diagnostic.Failure("Could not read the webhook", err))
+		resp.Diagnostics.Append(diagnostic.Failure("Could not read the webhook", err))
 		return
 	}
 	// A plan that defers the read has promised the argument as it was given.
@@ -91,5 +78,5 @@ func (d *dataSource) Read(ctx context.Context, req datasource.ReadRequest, resp 
 	} else {
 		found.ID = given.ID
 	}
-	diags.Append(resp.State.Set(ctx, found)...)
+	resp.Diagnostics.Append(resp.State.Set(ctx, found)...)
 }

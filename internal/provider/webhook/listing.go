@@ -35,51 +35,41 @@ type filter struct {
 }
 
 // search returns the matching webhooks, oldest first so that a new one moves no other.
-func (f filter) search(ctx context.Context, provider *providerdata.Data, diags *diag.Diagnostics) []sursa.Webhook {
+func (f filter) search(ctx context.Context, inv *inventory.Inventory, diags *diag.Diagnostics) []sursa.Webhook {
 	wanted := inventory.Filter{Status: statusFilter.Read("status", f.Status, diags), Event: argument.TypePattern.Read("event", f.Event, diags)}
-	inv := provider.Inventory(diags)
 	if diags.HasError() {
 		return nil
 	}
 	found, err := inv.List(ctx, wanted)
 	if err != nil {
 		diags.Append(diagnostic.Failure("Could not list webhooks", err))
+		return nil
 	}
 	diagnostic.WarnOfUnknownStatuses(found.UnknownStatuses, diags)
 	return found.Rows
 }
 
-type listDataSource struct{ providerdata.ForDataSource }
+type listModel struct {
+	filter
+	Webhooks []dataModel `tfsdk:"webhooks"`
+}
 
 // NewListDataSource returns the sursa_webhooks data source.
 func NewListDataSource() datasource.DataSource {
-	return &listDataSource{}
-}
-
-func (*listDataSource) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
-	resp.TypeName = "sursa_webhooks"
-}
-
-func (*listDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	resp.Schema.MarkdownDescription = "The organisation's webhooks, without their secrets."
-	resp.Schema.Attributes = map[string]schema.Attribute{
-		"status":   attribute.Filter(statusFilterDescription, statusFilter),
-		"event":    attribute.Filter(eventFilterDescription, argument.TypePattern),
-		"webhooks": attribute.ComputedRows("The matching webhooks, oldest first.", reportedAttributes()),
+	return &providerdata.DataSource[listModel]{
+		Name: "sursa_webhooks", Fetch: fetchWebhooks,
+		Description: "The organisation's webhooks, without their secrets.",
+		Attributes: map[string]schema.Attribute{
+			"status":   attribute.Filter(statusFilterDescription, statusFilter),
+			"event":    attribute.Filter(eventFilterDescription, argument.TypePattern),
+			"webhooks": attribute.ComputedRows("The matching webhooks, oldest first.", reportedAttributes()),
+		},
 	}
 }
 
-func (d *listDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	var state struct {
-		filter
-		Webhooks []dataModel `tfsdk:"webhooks"`
-	}
-	diags := &resp.Diagnostics
-	diags.Append(req.Config.Get(ctx, &state)...)
-	state.Webhooks = lists.Map(state.search(ctx, d.Provider, diags), newDataModel)
-	if !diags.HasError() {
-		diags.Append(resp.State.Set(ctx, state)...)
-	}
+func fetchWebhooks(ctx context.Context, inv *inventory.Inventory, state listModel, resp *datasource.ReadResponse) {
+	state.Webhooks = lists.Map(state.search(ctx, inv, &resp.Diagnostics), newDataModel)
+	resp.Diagnostics.Append(resp.State.Set(ctx, state)...)
 }
 
 type listResource struct{ providerdata.ForResource }
@@ -104,11 +94,7 @@ func (*listResource) ListResourceConfigSchema(_ context.Context, _ list.ListReso
 func (l *listResource) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
 	var given filter
 	diags := req.Config.Get(ctx, &given)
-	found := given.search(ctx, l.Provider, &diags)
-	if diags.HasError() {
-		stream.Results = list.ListResultsStreamDiagnostics(diags)
-		return
-	}
+	found := given.search(ctx, l.Provider.Inventory(&diags), &diags)
 	if req.Limit > 0 && int64(len(found)) > req.Limit {
 		diags.AddWarning("The query leaves webhooks out",
 			fmt.Sprintf("%d webhooks match, but the list block's limit is %d. Raise limit to get them all.", len(found), req.Limit))
