@@ -44,10 +44,10 @@ func CheckWebhookURL(text string) error {
 	}
 	_, notAnAddress := netip.ParseAddr(host)
 	if notAnAddress != nil && (numericHost.MatchString(host) || !hostName.MatchString(host)) {
-		return fmt.Errorf("%s is neither a host name nor an IP address in its usual form", host)
+		return fmt.Errorf("its host %s is neither a host name nor an IP address in its usual form", host)
 	}
 	if !publichost.Possible(host) {
-		return fmt.Errorf("%s is not a public address, and Sursa delivers only to those. "+
+		return fmt.Errorf("its host %s is not a public address, and Sursa delivers only to those. "+
 			"To reach a local receiver, use the listen command, or a public name and the sandbox's -forward flag", host)
 	}
 	if port, err := strconv.ParseUint(cmp.Or(parsed.Port(), "443"), 10, 16); err != nil || port == 0 {

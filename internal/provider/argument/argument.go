@@ -59,6 +59,20 @@ func (parse Parser[T]) ValidateString(_ context.Context, req validator.StringReq
 	parse.readAt(req.Path, req.ConfigValue, &resp.Diagnostics)
 }
 
+// Confidential returns the parser as the validator of an argument that may hold a credential.
+// Its error points at no attribute, because Terraform would print that line.
+func (parse Parser[T]) Confidential() validator.String { return confidential{parse} }
+
+type confidential struct{ validator.String }
+
+func (c confidential) ValidateString(ctx context.Context, req validator.StringRequest, resp *validator.StringResponse) {
+	var checked validator.StringResponse
+	c.String.ValidateString(ctx, req, &checked)
+	for _, invalid := range checked.Diagnostics {
+		resp.Diagnostics.AddError(invalid.Summary(), invalid.Detail())
+	}
+}
+
 // Description is empty because each attribute describes its own format.
 func (Parser[T]) Description(context.Context) string { return "" }
 

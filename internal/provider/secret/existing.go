@@ -1,48 +1,32 @@
 package secret
 
 import (
-	"context"
 	"fmt"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/rotation"
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
 )
 
-type existingSecretValidator struct{ argument.Undescribed }
-
-// ValidateString points at no attribute, because Terraform would print its line, and that may hold the secret.
-func (existingSecretValidator) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
-	if req.ConfigValue.IsNull() || req.ConfigValue.IsUnknown() {
-		return
+// issuedSecret reads existing_secret_wo, and spells it as Sursa does.
+var issuedSecret argument.Parser[string] = func(text string) (string, error) {
+	secret, err := verify.IssuedSecret(text)
+	if err != nil {
+		return "", fmt.Errorf("%w. If there is none to give, leave the argument null", err)
 	}
-	if _, err := verify.IssuedSecret(req.ConfigValue.ValueString()); err != nil {
-		resp.Diagnostics.Append(invalidExistingSecret(err))
-	}
-}
-
-func invalidExistingSecret(err error) diag.Diagnostic {
-	return diag.NewErrorDiagnostic("Invalid existing_secret_wo", diagnostic.Sentence(err.Error())+" If there is none to give, leave the argument null.")
+	return secret, nil
 }
 
 // secretFingerprint is the same for all spellings of a secret, and empty without one.
 func secretFingerprint(given types.String) string {
-	secret, err := verify.IssuedSecret(given.ValueString())
-	if err != nil {
-		return ""
+	if secret := issuedSecret.Value(given); secret != "" {
+		return rotation.Fingerprint(secret)
 	}
-	return rotation.Fingerprint(secret)
-}
-
-func (r *rotationResource) isKnownSuperseded(given types.String) bool {
-	secret, err := verify.IssuedSecret(given.ValueString())
-	return err == nil && r.Provider.Plan.IsSuperseded(secret)
+	return ""
 }
 
 func supersededExistingSecret(state rotation.State) diag.Diagnostic {

@@ -13,7 +13,6 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
 	"github.com/sursa/terraform-provider-sursa/internal/rotation"
-	"github.com/sursa/terraform-provider-sursa/internal/verify"
 )
 
 // rotationApply is one create or update of a rotation resource. For a create, what was saved is zero.
@@ -89,13 +88,8 @@ func (a *rotationApply) readWebhook(ctx context.Context) error {
 }
 
 func (a *rotationApply) adopt(seal sealer) {
-	secret, err := verify.IssuedSecret(a.existingSecret.ValueString())
-	if err != nil {
-		a.diags.Append(invalidExistingSecret(err))
-		return
-	}
 	a.state = a.state.Adopted(a.config, a.report.Now)
-	a.plan.outputs = a.saved.holding(secret, seal, a.state)
+	a.plan.outputs = a.saved.holding(issuedSecret.Value(a.existingSecret), seal, a.state)
 	if a.state.Status == rotation.Due {
 		a.diags.AddWarning("An adopted secret is overdue", fmt.Sprintf(
 			"The secret of webhook %s dates from %s, which is longer ago than rotate_after allows. The next apply rotates it, "+

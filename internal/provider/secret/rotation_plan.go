@@ -47,7 +47,7 @@ func (r *rotationResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		diags.Append(refusal(decision.Reason, state, plan.webhookID()))
 		return
 	}
-	if decision.Step == rotation.Adopt && r.isKnownSuperseded(existingSecret) {
+	if decision.Step == rotation.Adopt && r.Provider.Plan.IsSuperseded(issuedSecret.Value(existingSecret)) {
 		diags.Append(supersededExistingSecret(state))
 		return
 	}

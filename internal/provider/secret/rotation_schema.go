@@ -67,7 +67,7 @@ func (*rotationResource) Schema(_ context.Context, _ resource.SchemaRequest, res
 			Optional:   true,
 			Sensitive:  true,
 			WriteOnly:  true,
-			Validators: []validator.String{existingSecretValidator{}},
+			Validators: []validator.String{issuedSecret.Confidential()},
 		},
 		"secret": schema.StringAttribute{
 			MarkdownDescription: "The current secret. It is all that a receiver needs: during the overlap, deliveries carry both signatures.",

@@ -57,7 +57,7 @@ func NewDataSource() datasource.DataSource {
 		MarkdownDescription: "Where deliveries go. As an argument, it must match exactly one webhook.",
 		Optional:            true,
 		Computed:            true,
-		Validators:          []validator.String{urlValidator{}},
+		Validators:          []validator.String{urlValidator},
 	}
 	return &providerdata.DataSource[dataModel]{
 		Name: typeName, Fetch: fetchWebhook,

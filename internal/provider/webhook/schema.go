@@ -44,7 +44,7 @@ func (*webhookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 		"url": schema.StringAttribute{
 			MarkdownDescription: "Where deliveries go. It must be `https` and have a public address.",
 			Required:            true,
-			Validators:          []validator.String{urlValidator{}},
+			Validators:          []validator.String{urlValidator},
 		},
 		"events": schema.SetAttribute{
 			MarkdownDescription: "The event types to deliver, such as `card.published`. At least one. They go to Sursa as written, and the plan warns of one that looks misspelt.",
@@ -108,13 +108,4 @@ func parseEventName(name string) (string, error) {
 // The url is not among them, since any part of it may hold a token.
 var quotableAttributes = []string{"events", "description", "payload"}
 
-type urlValidator struct{ argument.Undescribed }
-
-func (urlValidator) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
-	if req.ConfigValue.IsNull() || req.ConfigValue.IsUnknown() {
-		return
-	}
-	if err := sursa.CheckWebhookURL(req.ConfigValue.ValueString()); err != nil {
-		resp.Diagnostics.AddError("Invalid url", "The url is not valid: "+err.Error()+".")
-	}
-}
+var urlValidator = argument.Parser[string](func(text string) (string, error) { return text, sursa.CheckWebhookURL(text) }).Confidential()
