@@ -104,10 +104,7 @@ func (c *Client) send(ctx context.Context, call call) ([]byte, error) {
 }
 
 func jsonBody[T any](value T) []byte {
-	body, err := json.Marshal(value)
-	if err != nil {
-		panic(err) // request bodies hold only strings and numbers
-	}
+	body, _ := json.Marshal(value) // request bodies hold only strings and numbers
 	return body
 }
 

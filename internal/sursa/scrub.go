@@ -3,6 +3,7 @@ package sursa
 import (
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -67,11 +68,5 @@ func urlCredentials(text string) []string {
 			words = append(words, segment) // unlike a plain word such as "events"
 		}
 	}
-	var credentials []string
-	for _, word := range words {
-		if len(word) >= 6 { // hiding "1" or "true" would garble every message
-			credentials = append(credentials, word)
-		}
-	}
-	return credentials
+	return slices.DeleteFunc(words, func(word string) bool { return len(word) < 6 }) // hiding "1" or "true" would garble every message
 }

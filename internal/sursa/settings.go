@@ -124,15 +124,11 @@ func loosely(text string) string {
 
 // sameTypes allows for a server that stores a pattern, such as card.*, as the types that it stands for.
 func sameTypes(sent, stored []string) bool {
-	matched := map[string]bool{}
-	for _, pattern := range sent {
-		matches := slices.DeleteFunc(slices.Clone(stored), func(name string) bool { return !TypePattern(loosely(pattern)).Matches(name) })
-		if len(matches) == 0 {
-			return false
-		}
-		for _, name := range matches {
-			matched[name] = true
-		}
+	var patterns Types
+	for _, name := range sent {
+		patterns = append(patterns, TypePattern(loosely(name)))
 	}
-	return !slices.ContainsFunc(stored, func(name string) bool { return !matched[name] })
+	isDropped := func(pattern TypePattern) bool { return !slices.ContainsFunc(stored, pattern.Matches) }
+	isAdded := func(name string) bool { return !patterns.Match(name) }
+	return !slices.ContainsFunc(patterns, isDropped) && !slices.ContainsFunc(stored, isAdded)
 }
