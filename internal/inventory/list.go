@@ -31,7 +31,7 @@ type sharedList struct {
 	touched  map[sursa.ID]bool // this run changed it in any way, so known cannot stand in for a read
 	created  map[sursa.ID]bool
 	asked    map[sursa.ID]int    // in which place
-	urls     map[sursa.ID]string // canonical, for those that have been compared
+	urls     map[sursa.ID]string // canonical, since every create compares them all
 	hasHit   bool
 	pages    int
 	fetching chan struct{} // closed when the page in flight has arrived
@@ -156,7 +156,7 @@ func (l *sharedList) remember(webhook sursa.Webhook) {
 
 func (l *sharedList) put(webhook sursa.Webhook) {
 	l.known[webhook.ID] = webhook
-	delete(l.urls, webhook.ID)
+	l.urls[webhook.ID] = sursa.CanonicalURL(webhook.URL)
 }
 
 func (l *sharedList) noteRead(webhook sursa.Webhook) {
@@ -165,11 +165,11 @@ func (l *sharedList) noteRead(webhook sursa.Webhook) {
 	l.remember(webhook)
 }
 
-// urlOf returns "" for a webhook that has not been read.
-func (l *sharedList) urlOf(id sursa.ID) string {
+// lastSeen returns the zero value for a webhook that has not been read.
+func (l *sharedList) lastSeen(id sursa.ID) sursa.Webhook {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.known[id].URL
+	return l.known[id]
 }
 
 // withURL returns the webhooks with a URL, in any equivalent spelling, from the shared list
@@ -183,12 +183,9 @@ func (l *sharedList) withURL(ctx context.Context, webhookURL string) ([]sursa.We
 	}
 	canonical := sursa.CanonicalURL(webhookURL)
 	var found []sursa.Webhook
-	for id := range l.known {
-		if l.urls[id] == "" {
-			l.urls[id] = sursa.CanonicalURL(l.known[id].URL)
-		}
+	for id, webhook := range l.known {
 		if l.urls[id] == canonical {
-			found = append(found, l.known[id])
+			found = append(found, webhook)
 		}
 	}
 	slices.SortFunc(found, sursa.OldestFirst)

@@ -101,7 +101,7 @@ func (inv *Inventory) Test(ctx context.Context, id sursa.ID) (result sursa.TestR
 		return err
 	})
 	if result.Error != nil {
-		*result.Error = inv.API.ScrubAbout(inv.list.urlOf(id), *result.Error)
+		*result.Error = inv.API.ScrubAbout(inv.list.lastSeen(id).URL, *result.Error)
 	}
 	return result, err
 }
@@ -109,9 +109,8 @@ func (inv *Inventory) Test(ctx context.Context, id sursa.ID) (result sursa.TestR
 // write repeats a 404 for a webhook that is so new that Sursa may not know it everywhere yet.
 func (inv *Inventory) write(ctx context.Context, id sursa.ID, send func() error) error {
 	inv.list.noteAction(id)
-	known, _ := inv.Created(id)
 	var err error
-	_ = inv.untilCaughtUp(ctx, known.CreatedAt, func() bool { // after an interrupt, the 404 stands
+	_ = inv.untilCaughtUp(ctx, inv.list.lastSeen(id).CreatedAt, func() bool { // after an interrupt, the 404 stands
 		err = send()
 		_, mayHaveWorked := errors.AsType[*transport.OutcomeUnknownError](err)
 		return !sursa.IsNotFound(err) || mayHaveWorked
