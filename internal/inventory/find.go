@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,12 +33,9 @@ func (inv *Inventory) findByID(ctx context.Context, text string) (sursa.Webhook,
 	if err != nil && !errors.Is(err, ErrNotFoundForKey) {
 		return sursa.Webhook{}, err
 	}
-	var read []sursa.Webhook
-	if err == nil {
-		read, id = []sursa.Webhook{webhook}, webhook.ID
-	}
-	for _, found := range inv.list.withOwnWrites(read) {
-		if found.ID == id {
+	// This run may have created a webhook that the read lacks, or deleted one that it shows.
+	for _, found := range inv.list.withOwnWrites([]sursa.Webhook{webhook}) {
+		if found.ID == cmp.Or(webhook.ID, id) {
 			return found, nil
 		}
 	}

@@ -106,7 +106,7 @@ func wasIgnored(field Field, before, sent, stored Settings) bool {
 	case FieldDescription:
 		return stored.Description == before.Description && loosely(stored.Description) != loosely(sent.Description)
 	case FieldEvents:
-		return !sameTypes(sent.Events, stored.Events)
+		return !sameTypes(sent.Types(), stored.Events)
 	}
 	return true // a keyword has no other spelling
 }
@@ -123,12 +123,8 @@ func loosely(text string) string {
 }
 
 // sameTypes allows for a server that stores a pattern, such as card.*, as the types that it stands for.
-func sameTypes(sent, stored []string) bool {
-	var patterns Types
-	for _, name := range sent {
-		patterns = append(patterns, TypePattern(loosely(name)))
-	}
+func sameTypes(sent Types, stored []string) bool {
 	isDropped := func(pattern TypePattern) bool { return !slices.ContainsFunc(stored, pattern.Matches) }
-	isAdded := func(name string) bool { return !patterns.Match(name) }
-	return !slices.ContainsFunc(patterns, isDropped) && !slices.ContainsFunc(stored, isAdded)
+	isAdded := func(name string) bool { return !sent.Match(name) }
+	return !slices.ContainsFunc(sent, isDropped) && !slices.ContainsFunc(stored, isAdded)
 }

@@ -20,16 +20,15 @@ func IsStartedByTerraform() bool { return os.Getenv("TF_PLUGIN_MAGIC_COOKIE") !=
 func Serve(version string) error {
 	outliveSignals()
 	silenceUnreadLogs()
-	return tf6server.Serve(address, newServer(version))
+	return serve(version)
 }
 
 // Debug prints how Terraform can attach to this process, and serves until it is interrupted.
 func Debug(version string) error {
-	return tf6server.Serve(address, newServer(version), tf6server.WithManagedDebug())
+	return serve(version, tf6server.WithManagedDebug())
 }
 
-func newServer(version string) func() tfprotov6.ProviderServer {
-	return func() tfprotov6.ProviderServer {
-		return NewServer(provider.Options{Version: version, Clock: transport.SystemClock{}, ListsWhileIdle: true})
-	}
+func serve(version string, options ...tf6server.ServeOpt) error {
+	server := NewServer(provider.Options{Version: version, Clock: transport.SystemClock{}, ListsWhileIdle: true})
+	return tf6server.Serve(address, func() tfprotov6.ProviderServer { return server }, options...)
 }

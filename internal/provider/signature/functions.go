@@ -131,10 +131,7 @@ func decodeBody(encoded string) ([]byte, error) {
 type bodyDecoder func(body string) ([]byte, error)
 
 func newVerifier(name, summary, note string, body function.Parameter, decode bodyDecoder) function.Function {
-	run := func(ctx context.Context, arguments function.ArgumentsData) (bool, *function.FuncError) {
-		return verifySignature(ctx, arguments, decode)
-	}
-	return pure[bool]{name: name, run: run, definition: function.Definition{
+	return pure[bool]{name: name, run: decode.andVerify, definition: function.Definition{
 		Summary: summary,
 		MarkdownDescription: "Returns true if a signature in either format matches one of the secrets, " +
 			"and its timestamp is within 5 minutes of `now`. A malformed secret is an error. " + note,
@@ -148,7 +145,7 @@ func newVerifier(name, summary, note string, body function.Parameter, decode bod
 	}}
 }
 
-func verifySignature(ctx context.Context, arguments function.ArgumentsData, decode bodyDecoder) (bool, *function.FuncError) {
+func (decode bodyDecoder) andVerify(ctx context.Context, arguments function.ArgumentsData) (bool, *function.FuncError) {
 	var secrets types.List
 	var headers map[string]types.String
 	var givenBody, now string
