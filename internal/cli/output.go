@@ -10,6 +10,8 @@ import (
 	"unicode"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
 )
 
 // How often progress is shown.
@@ -105,7 +107,7 @@ func timeText(at time.Time) string {
 	if at.IsZero() {
 		return "-"
 	}
-	return at.UTC().Format(time.RFC3339)
+	return duration.Text(at)
 }
 
 // estimate tells how long work will still take, from its pace so far.

@@ -47,3 +47,6 @@ func (m Moment) Time(now time.Time) time.Time {
 	}
 	return m.At
 }
+
+// Text writes a time for a message or a command line: in RFC 3339, UTC and whole seconds.
+func Text(at time.Time) string { return at.UTC().Format(time.RFC3339) }

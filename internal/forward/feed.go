@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
@@ -28,7 +29,7 @@ type Position struct {
 func (p Position) Flags() []string {
 	flags := []string{"-after", string(p.After)}
 	if p.After == "" {
-		flags = []string{"-since", p.Since.UTC().Format(time.RFC3339)}
+		flags = []string{"-since", duration.Text(p.Since)}
 	}
 	if len(p.Skip) > 0 {
 		flags = append(flags, "-skip", recovery.Join(p.Skip, ","))

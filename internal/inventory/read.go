@@ -110,7 +110,7 @@ func (saved SavedWebhook) checkIsSame(found sursa.Webhook) error {
 		differs = !saved.WrittenAt.IsZero() && found.CreatedAt.Sub(saved.WrittenAt) > sursa.ReadLag
 	}
 	if differs {
-		return fmt.Errorf("%w, registered at %s", ErrOtherWebhook, found.CreatedAt.UTC().Format(time.RFC3339))
+		return fmt.Errorf("%w, registered at %s", ErrOtherWebhook, duration.Text(found.CreatedAt))
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -27,7 +28,7 @@ func (h Health) Advice() string {
 		if h.Webhook.SecretIssuedAt().IsZero() {
 			return "Sursa does not say how old its secret is. Go by the rotated_at of its rotation resource instead."
 		}
-		return "Its secret dates from " + timeText(h.Webhook.SecretIssuedAt()) + ". Rotate it: change a trigger, or set rotate_after."
+		return "Its secret dates from " + duration.Text(h.Webhook.SecretIssuedAt()) + ". Rotate it: change a trigger, or set rotate_after."
 	case NoProblem:
 		return ""
 	}
@@ -101,7 +102,7 @@ func (h Health) replaySince() string {
 	if h.oldestUndelivered.IsZero() || h.mayHaveLostOlder || h.Err != nil {
 		return "30d"
 	}
-	return timeText(h.oldestUndelivered.Add(-time.Minute)) // a delivery is queued a moment after its event
+	return duration.Text(h.oldestUndelivered.Add(-time.Minute)) // a delivery is queued a moment after its event
 }
 
 // BeyondFeed says that the feed does not go back as far as was asked, or returns "".
@@ -111,5 +112,5 @@ func BeyondFeed(since, now time.Time) string {
 	if since.IsZero() || oldest.Sub(since) < time.Hour {
 		return ""
 	}
-	return fmt.Sprintf("The feed keeps 30 days, so it has no events from %s to %s.", since.UTC().Format(time.RFC3339), oldest.Format(time.RFC3339))
+	return fmt.Sprintf("The feed keeps 30 days, so it has no events from %s to %s.", duration.Text(since), duration.Text(oldest))
 }

@@ -44,7 +44,7 @@ func (r Rules) readWindow(ctx context.Context, client *sursa.Client, query LogQu
 	query.Since = since.Time(client.Now())
 	log, err := ReadLog(ctx, client, query)
 	if now := client.Now(); err == nil && since.At.After(now) {
-		err = fmt.Errorf("%w; Sursa's time is %s", ErrFutureWindow, timeText(now))
+		err = fmt.Errorf("%w; Sursa's time is %s", ErrFutureWindow, duration.Text(now))
 	}
 	return log, err
 }
@@ -165,7 +165,7 @@ func (h Health) notes(unknownStatuses []sursa.Status, now time.Time) []string {
 		notes = append(notes, olderMayBeLost)
 	}
 	if leavesAt := h.oldestUndelivered.Add(sursa.FeedRetention); !h.oldestUndelivered.IsZero() && leavesAt.Sub(now) < leavingSoon {
-		notes = append(notes, "Undelivered events leave the feed from "+timeText(leavesAt)+" on, and are then lost for good.")
+		notes = append(notes, "Undelivered events leave the feed from "+duration.Text(leavesAt)+" on, and are then lost for good.")
 	}
 	for _, eventType := range h.Webhook.EventSet() {
 		if hint := sursa.Misspelling(eventType); hint != "" {

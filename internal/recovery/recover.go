@@ -197,7 +197,7 @@ func (r *repair) conclude(waiting []*event) error {
 		return r.incomplete(strings.Join(left, " "))
 	}
 	if r.total == 0 {
-		r.Say("No delivery is queued or exhausted since " + timeText(r.log.query.Since))
+		r.Say("No delivery is queued or exhausted since " + duration.Text(r.log.query.Since))
 	} else {
 		r.Say(r.tally())
 	}
@@ -224,5 +224,5 @@ func (r *repair) nextAttempt() string {
 	if r.log.nextAttemptAt.IsZero() {
 		return ""
 	}
-	return " Its next attempt is at " + timeText(r.log.nextAttemptAt) + "."
+	return " Its next attempt is at " + duration.Text(r.log.nextAttemptAt) + "."
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -60,5 +59,3 @@ func Join(ids []sursa.ID, separator string) string {
 	}
 	return strings.Join(texts, separator)
 }
-
-func timeText(at time.Time) string { return at.UTC().Format(time.RFC3339) }

@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"net/url"
 	"time"
+
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
 )
 
 const eventsPath = "/v1/webhook-events"
@@ -83,7 +85,7 @@ func (f EventFilter) query() url.Values {
 	}
 	if !f.CreatedSince.IsZero() {
 		// A second early, in case Sursa leaves out the events of that very time.
-		query.Set("created_since", f.CreatedSince.Add(-time.Second).UTC().Format(time.RFC3339))
+		query.Set("created_since", duration.Text(f.CreatedSince.Add(-time.Second)))
 	}
 	return query
 }

@@ -2,11 +2,11 @@ package secret
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/rotation"
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
@@ -33,5 +33,5 @@ func supersededExistingSecret(state rotation.State) diag.Diagnostic {
 	return diag.NewErrorDiagnostic("The secret to adopt is superseded", fmt.Sprintf(
 		"existing_secret_wo is the secret that a sursa_webhook was created with, and that webhook has been rotated since. "+
 			"Give the secret that webhook %s got at %s, or leave the argument out to get a new one.",
-		state.WebhookID, state.LatestKnown().Format(time.RFC3339)))
+		state.WebhookID, duration.Text(state.LatestKnown())))
 }

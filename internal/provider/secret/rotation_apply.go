@@ -3,12 +3,12 @@ package secret
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
@@ -93,7 +93,7 @@ func (a *rotationApply) adopt(seal sealer) {
 	if a.state.Status == rotation.Due {
 		a.diags.AddWarning("An adopted secret is overdue", fmt.Sprintf(
 			"The secret of webhook %s dates from %s, which is longer ago than rotate_after allows. The next apply rotates it, "+
-				"so make sure that receivers get the new one from this resource.", a.state.WebhookID, a.state.RotatedAt.Format(time.RFC3339)))
+				"so make sure that receivers get the new one from this resource.", a.state.WebhookID, duration.Text(a.state.RotatedAt)))
 	}
 }
 

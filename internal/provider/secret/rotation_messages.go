@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/rotation"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -49,7 +50,7 @@ func verb(isCertain bool, base string) string {
 func (w wording) isDecided() bool { return w.decision.Step != rotation.DecideAtApply }
 
 func (w wording) ofReason() (summary, detail string) {
-	since := w.secretSince.UTC().Format(time.RFC3339)
+	since := duration.Text(w.secretSince)
 	// This names the secret by its time. After a killed rotation, the one that receivers hold is not the one to keep.
 	howToKeep := "If you have the secret that Sursa issued at " + since + ", you can keep it instead: import this resource " +
 		"(after terraform state rm, if it is in state), and give it existing_secret_wo."
@@ -102,7 +103,7 @@ func (w wording) nextRotation() string {
 	if next.IsZero() {
 		return ""
 	}
-	return " This apply does not rotate; any later one does from " + next.Format(time.RFC3339) + " on."
+	return " This apply does not rotate; any later one does from " + duration.Text(next) + " on."
 }
 
 func (w wording) ofHazard(hazard rotation.Hazard) (summary, detail string) {
@@ -119,7 +120,7 @@ func (w wording) ofHazard(hazard rotation.Hazard) (summary, detail string) {
 	case rotation.Revokes:
 		return verb(w.isDecided() && isOverlapKnown, "revoke") + " a webhook's previous secret", fmt.Sprintf(
 			"When overlap_hours changes to 0, the previous secret of %s stops working at once instead of at %s. "+
-				"Make sure that every receiver has the current secret.", w.webhook, w.overlapEnd.Format(time.RFC3339))
+				"Make sure that every receiver has the current secret.", w.webhook, duration.Text(w.overlapEnd))
 	}
 
 	const advice = "Rotating again ends that secret at once, so make sure that no receiver still depends on it."
@@ -130,7 +131,7 @@ func (w wording) ofHazard(hazard rotation.Hazard) (summary, detail string) {
 	if w.decision.Reason == rotation.RotatedOrKilled {
 		summary += ", unless it finishes a killed apply"
 	}
-	return summary, fmt.Sprintf("The previous secret of %s is valid until %s. %s", w.webhook, w.overlapEnd.UTC().Format(time.RFC3339), advice)
+	return summary, fmt.Sprintf("The previous secret of %s is valid until %s. %s", w.webhook, duration.Text(w.overlapEnd), advice)
 }
 
 func refusal(reason rotation.Reason, state rotation.State, configured sursa.ID) diag.Diagnostic {
