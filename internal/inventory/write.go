@@ -21,8 +21,7 @@ func (inv *Inventory) Create(ctx context.Context, settings sursa.Settings) (surs
 	if made.Secret == "" {
 		// A replay may leave the secret out. Nobody has that one, so it needs no overlap.
 		rotation, err := inv.Rotate(graceful, made.ID, 0, "")
-		made.Secret, made.RotatedForSecretAt = rotation.Secret, cmp.Or(rotation.RotatedAt.Value, rotation.EffectBy)
-		made.RotatedAt.Value = made.RotatedForSecretAt
+		made.Secret, made.RotatedAt.Value = rotation.Secret, cmp.Or(rotation.RotatedAt.Value, rotation.EffectBy)
 		made.Problem = errors.Join(made.Problem, err)
 		inv.list.noteSettings(made.Webhook, true)
 	}

@@ -81,8 +81,6 @@ type Registration struct {
 	Webhook
 	Secret  string // a replayed reply may lack it
 	Problem error
-	// RotatedForSecretAt is set if the secret then had to be got by a rotation.
-	RotatedForSecretAt time.Time
 }
 
 // registered is read on its own, so that no other field can cost the id or the secret.

@@ -4,7 +4,6 @@ package delivery
 import (
 	"errors"
 	"fmt"
-	"maps"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -37,14 +36,12 @@ func withNarrowing(err error) error {
 }
 
 func withWindow(attributes map[string]schema.Attribute) map[string]schema.Attribute {
-	maps.Copy(attributes, map[string]schema.Attribute{
-		"created_since": attribute.Filter("Only those created at or after this: "+argument.MomentFormat+".", argument.Moment),
-		"limit": schema.Float64Attribute{
-			MarkdownDescription: "The most to return. Without it the result is complete, and having to read more than 50,000 rows is an error.",
-			Optional:            true,
-			Validators:          argument.WholeNumber(1, sursa.MaxRows),
-		},
-		"truncated": schema.BoolAttribute{MarkdownDescription: "Whether `limit` left matches out.", Computed: true},
-	})
+	attributes["created_since"] = attribute.Filter("Only those created at or after this: "+argument.MomentFormat+".", argument.Moment)
+	attributes["limit"] = schema.Float64Attribute{
+		MarkdownDescription: "The most to return. Without it the result is complete, and having to read more than 50,000 rows is an error.",
+		Optional:            true,
+		Validators:          argument.WholeNumber(1, sursa.MaxRows),
+	}
+	attributes["truncated"] = attribute.ComputedBool("Whether `limit` left matches out.")
 	return attributes
 }

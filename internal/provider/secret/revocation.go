@@ -26,9 +26,7 @@ import (
 type revocationResource struct{ providerdata.ForResource }
 
 // NewRevocation returns sursa_webhook_secret_revocation.
-func NewRevocation() resource.Resource {
-	return &revocationResource{}
-}
+func NewRevocation() resource.Resource { return &revocationResource{} }
 
 func (*revocationResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
 	resp.TypeName = "sursa_webhook_secret_revocation"

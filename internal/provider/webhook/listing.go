@@ -75,9 +75,7 @@ func fetchWebhooks(ctx context.Context, inv *inventory.Inventory, state listMode
 type listResource struct{ providerdata.ForResource }
 
 // NewListResource returns the sursa_webhook list resource, which serves terraform query.
-func NewListResource() list.ListResource {
-	return &listResource{}
-}
+func NewListResource() list.ListResource { return &listResource{} }
 
 func (*listResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
 	resp.TypeName = typeName

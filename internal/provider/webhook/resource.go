@@ -53,7 +53,7 @@ func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest
 	}
 	diags.Append(resp.State.Set(ctx, plan)...)
 	diags.Append(resp.Identity.Set(ctx, identityModel{plan.ID})...)
-	secretIssuedAt.Set(ctx, resp.Private, made.RotatedForSecretAt, diags)
+	secretIssuedAt.Set(ctx, resp.Private, made.RotatedAt.Value, diags)
 	recordOwner(ctx, resp.Private, inventory.SavedWebhook{Owner: owner, WrittenAt: inv.API.Latest()}, diags)
 
 	echo := sursa.CompareEcho(sursa.Settings{}, plan.settings(), made.Settings, plan.settings().Differences(made.Settings))

@@ -13,7 +13,7 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-// secretIssuedAt is set if create had to rotate to get its secret. That rotation does not supersede it.
+// secretIssuedAt dates the stored secret, since create may have had to rotate to get it. That rotation does not supersede it.
 const secretIssuedAt private.Key[time.Time] = "secret_rotated_at"
 
 // noteIfSuperseded tells the plan, and leaves the secret in state: a null would be written to the receiver's store.
