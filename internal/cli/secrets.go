@@ -30,7 +30,7 @@ func (a *App) secrets(ctx context.Context, command *cli.Command) ([]string, erro
 	} else if strings.TrimSpace(text) == "" {
 		return nil, errNoSecret
 	}
-	text, err := withoutNames(text)
+	text, err := a.withoutNames(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
@@ -56,8 +56,8 @@ var (
 
 // withoutNames reads a .env file too. It keeps the values that are secrets, and drops other settings and comments.
 // Other services spell their secrets the same way, so among several settings the name must say Sursa.
-func withoutNames(text string) (string, error) {
-	var kept, ours, others []string
+func (a *App) withoutNames(text string) (string, error) {
+	var kept, ours, others, otherNames []string
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		line = comment.ReplaceAllString(line, "")
 		switch parts := assignment.FindStringSubmatch(line); {
@@ -67,13 +67,14 @@ func withoutNames(text string) (string, error) {
 		case strings.Contains(strings.ToUpper(parts[2]), "SURSA"):
 			ours = append(ours, parts[3])
 		default:
-			others = append(others, parts[3])
+			others, otherNames = append(others, parts[3]), append(otherNames, parts[2])
 		}
 	}
 	if len(ours) == 0 && len(others) > 1 {
 		return "", errors.New("several settings hold a secret, and none has SURSA in its name; rename the right one to " + secretVariable)
 	}
-	if len(ours) == 0 {
+	if len(ours) == 0 && len(others) == 1 {
+		a.notef("Using the secret in %s, since no setting has SURSA in its name. Make sure that it is not another service's.", otherNames[0])
 		ours = others
 	}
 	return strings.Join(append(kept, ours...), "\n"), nil

@@ -127,5 +127,6 @@ func TestAnotherServicesSecretInAnEnvFileIsNotUsed(t *testing.T) {
 	term.run(2, append(send, term.file("SHOP_SECRET="+right+"\nSURSA_SECRET="+verify.NewSecret()))...)
 	assert.Contains(t, term.run(1, append(send, term.file("A="+right+"\nSURSA_WEBHOOK_SECRET="))...), "holds no secret")
 	assert.Contains(t, term.run(1, append(send, term.file("A="+right+"\nB="+right))...), "none has SURSA in its name")
+	assert.Contains(t, term.run(0, append(send, term.file("SHOP_SECRET="+right))...), "Using the secret in SHOP_SECRET")
 	assert.Contains(t, term.run(1, append(send, term.file(right), "-data", term.file(`{"id":"evt_1","data":{}}`))...), "holds a whole event")
 }
