@@ -14,6 +14,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -32,6 +34,11 @@ var (
 	cliVersion *version.Version
 	mirror     driver.Mirror
 )
+
+// gcPercent saves the CLI, and a provider inside the tests, about a quarter of their time.
+const gcPercent = 400
+
+func init() { debug.SetGCPercent(gcPercent) }
 
 // Main is the TestMain of every package with acceptance tests.
 func Main(m *testing.M) {
@@ -61,7 +68,7 @@ func prepare(ctx context.Context) (err error) {
 	environment := map[string]string{
 		"SURSA_ENDPOINT": "http://127.0.0.1:1", "SURSA_API_KEY": "", "SURSA_WEBHOOK_SECRET": "",
 		"TF_ACC_TERRAFORM_PATH": cliPath, "TF_CLI_CONFIG_FILE": settings, "TF_ACC_PROVIDER_NAMESPACE": "hashicorp",
-		"GOGC":       "400", // which saves the CLI a quarter of its time
+		"GOGC":       strconv.Itoa(gcPercent),
 		"TF_LOG_SDK": "off", "TF_LOG_SDK_PROTO": "off", "TF_LOG_SDK_FRAMEWORK": "off", "TF_LOG_PROVIDER_SURSA": "off",
 	}
 	if cliIsTofu {

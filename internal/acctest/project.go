@@ -66,6 +66,7 @@ func newBareProject(t *testing.T, options []sandbox.Options) *Project {
 	p.CLI, err = driver.NewCLI(cliPath, t.TempDir(), mirror, p.Endpoint, p.APIKey())
 	require.NoError(t, err)
 	p.Write("versions.tf", driver.RequiredProviders)
+	p.Setenv("TF_DISABLE_PLUGIN_TLS", "1") // making a key pair takes most of a provider's start
 	return p
 }
 
