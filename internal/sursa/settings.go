@@ -77,26 +77,19 @@ func (s Settings) With(other Settings, fields ...Field) Settings {
 	return s
 }
 
-// Echo sorts the fields that Sursa did not store as they were sent.
-type Echo struct {
-	Ignored   []Field
-	Respelled []Field
-}
-
-// CompareEcho judges the given fields of a write. For a create, before is the zero value.
-func CompareEcho(before, sent, stored Settings, fields []Field) Echo {
-	var echo Echo
+// CompareEcho sorts those of a write's fields that Sursa did not store as they were sent. For a create, before is the zero value.
+func CompareEcho(before, sent, stored Settings, fields []Field) (ignored, respelled []Field) {
 	for _, field := range sent.Differences(stored) {
 		if !slices.Contains(fields, field) {
 			continue
 		}
 		if wasIgnored(field, before, sent, stored) {
-			echo.Ignored = append(echo.Ignored, field)
+			ignored = append(ignored, field)
 		} else {
-			echo.Respelled = append(echo.Respelled, field)
+			respelled = append(respelled, field)
 		}
 	}
-	return echo
+	return ignored, respelled
 }
 
 func wasIgnored(field Field, before, sent, stored Settings) bool {

@@ -33,10 +33,11 @@ func TestAnEchoTellsIgnoringFromRespelling(t *testing.T) {
 		{events(), events("a.*"), events("a.b", "b.c"), ignored},
 		{events("a"), events("A"), events("a"), respelled},
 	} {
-		echo, got := sursa.CompareEcho(c.before, c.sent, c.stored, c.sent.Differences(c.before)), same
-		if len(echo.Ignored) > 0 {
+		ignoredFields, respelledFields := sursa.CompareEcho(c.before, c.sent, c.stored, c.sent.Differences(c.before))
+		got := same
+		if len(ignoredFields) > 0 {
 			got = ignored
-		} else if len(echo.Respelled) > 0 {
+		} else if len(respelledFields) > 0 {
 			got = respelled
 		}
 		assert.Equal(t, c.want, got, c)

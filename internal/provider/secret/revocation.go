@@ -108,10 +108,8 @@ func (*revocationResource) Delete(context.Context, resource.DeleteRequest, *reso
 func revoke(ctx context.Context, inv *inventory.Inventory, id sursa.ID, rotatedAt time.Time, diags *diag.Diagnostics) {
 	live, err := inv.Fresh(ctx, inventory.JustWritten(id), inventory.AnyVersion)
 	if err == nil && live.RotatedAfter(rotatedAt) {
-		diags.AddError(revocationSummary(id), fmt.Sprintf(
-			"Sursa reports a later rotation, at %s. Revoking now could end the secret that the receivers hold, so nothing was revoked.\n\n"+
-				"Plan and apply again: the rotation resource then gets a current secret first. If you wrote rotated_at by hand, update or remove it.", live.RotatedAt.Value.UTC().Format(time.RFC3339Nano)))
-		return
+		err = fmt.Errorf("nothing was revoked, since Sursa reports a later rotation, at %s. Revoking now could end the secret that the receivers hold.\n\n"+
+			"Plan and apply again: the rotation resource then gets a current secret first. If you wrote rotated_at by hand, update or remove it", live.RotatedAt.Value.UTC().Format(time.RFC3339Nano))
 	}
 	if err == nil && rotatedAt.Sub(inv.API.Latest()) > sursa.ReadLag {
 		err = errors.New("the time in rotated_at is in the future, so nothing was revoked. It schedules nothing: give the rotation's own rotated_at")
@@ -128,9 +126,5 @@ func revoke(ctx context.Context, inv *inventory.Inventory, id sursa.ID, rotatedA
 }
 
 func revocationFailure(id sursa.ID, err error) diag.Diagnostic {
-	return diagnostic.LookupFailure(revocationSummary(id), err, "webhook_id")
-}
-
-func revocationSummary(id sursa.ID) string {
-	return "Could not revoke the previous secret of webhook " + string(id)
+	return diagnostic.LookupFailure("Could not revoke the previous secret of webhook "+string(id), err, "webhook_id")
 }

@@ -56,11 +56,11 @@ func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest
 	secretIssuedAt.Set(ctx, resp.Private, made.RotatedAt.Value, diags)
 	recordOwner(ctx, resp.Private, inventory.SavedWebhook{Owner: owner, WrittenAt: inv.API.Latest()}, diags)
 
-	echo := sursa.CompareEcho(sursa.Settings{}, plan.settings(), made.Settings, plan.settings().Differences(made.Settings))
-	serverSpelling.Set(ctx, resp.Private, spelling{}.with(made.Settings, echo.Respelled), diags)
-	warnOfRespelling(plan.name(), made.Settings, echo.Respelled, diags)
-	if len(echo.Ignored) > 0 {
-		diags.AddWarning("Sursa ignored a setting of a new webhook", ignoredDetail(plan.name(), made.Settings, echo.Ignored))
+	ignored, respelled := sursa.CompareEcho(sursa.Settings{}, plan.settings(), made.Settings, plan.settings().Differences(made.Settings))
+	serverSpelling.Set(ctx, resp.Private, spelling{}.with(made.Settings, respelled), diags)
+	warnOfRespelling(plan.name(), made.Settings, respelled, diags)
+	if len(ignored) > 0 {
+		diags.AddWarning("Sursa ignored a setting of a new webhook", ignoredDetail(plan.name(), made.Settings, ignored))
 	}
 	if made.Problem != nil {
 		detail := diagnostic.Sentence(made.Problem.Error())
@@ -97,12 +97,12 @@ func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest
 		return
 	}
 
-	echo := sursa.CompareEcho(before, plan.settings(), stored, changed)
-	serverSpelling.Set(ctx, resp.Private, spelt.without(changed).with(stored, echo.Respelled), diags)
-	warnOfRespelling(plan.name(), stored, echo.Respelled, diags)
-	if len(echo.Ignored) > 0 {
-		diags.AddError(summary, ignoredDetail(state.name(), stored, echo.Ignored))
-		plan.set(stored, echo.Ignored...)
+	ignored, respelled := sursa.CompareEcho(before, plan.settings(), stored, changed)
+	serverSpelling.Set(ctx, resp.Private, spelt.without(changed).with(stored, respelled), diags)
+	warnOfRespelling(plan.name(), stored, respelled, diags)
+	if len(ignored) > 0 {
+		diags.AddError(summary, ignoredDetail(state.name(), stored, ignored))
+		plan.set(stored, ignored...)
 		plan.Status = state.Status
 	}
 	// After the update, so that the queued events go to a corrected URL.
