@@ -86,7 +86,9 @@ func TestCanonicalURL(t *testing.T) {
 }
 
 func TestAMistypedURLGivesNoTokenAway(t *testing.T) {
-	assert.NotContains(t, sursa.CheckWebhookURL("https://t0ken/x@a.example.com/").Error(), "t0ken")
+	for _, mistyped := range []string{"https://t0ken/x@a.example.com/", "https://a.example.com&key=t0ken", "https://a.example.com;t0ken", "https://a.example.com:t0ken"} {
+		assert.NotContains(t, sursa.CheckWebhookURL(mistyped).Error(), "t0ken")
+	}
 	client := sursa.New(sursa.Config{APIKey: "the-key", Config: transport.Config{Clock: transport.SystemClock{}}})
 	assert.Equal(t, "no [redacted]", client.ScrubAbout("https://a.example.com/t0ken%3D%3D", "no /t0ken%3D%3D"))
 }

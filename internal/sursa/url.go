@@ -27,7 +27,7 @@ var (
 )
 
 // CheckWebhookURL refuses what Sursa is known to refuse, without a DNS look-up.
-// Its errors quote no more of the URL than the host.
+// Its errors quote no more of the URL than a well-formed host.
 func CheckWebhookURL(text string) error {
 	text = strings.TrimSpace(text)
 	if strings.ContainsFunc(text, unicode.IsSpace) {
@@ -35,7 +35,7 @@ func CheckWebhookURL(text string) error {
 	}
 	parsed, err := url.Parse(text)
 	if err != nil || parsed.Scheme != "https" || parsed.Hostname() == "" {
-		return errors.New("it must be an https URL, such as https://hooks.example.com/sursa")
+		return errors.New("it must be an https URL, such as https://hooks.example.com/sursa, with any port and % escapes well formed")
 	}
 	host, _ := asResolversDo.ToUnicode(parsed.Hostname()) // what it cannot map stays, and is judged below
 	host = strings.TrimSuffix(host, ".")
@@ -44,7 +44,7 @@ func CheckWebhookURL(text string) error {
 	}
 	_, notAnAddress := netip.ParseAddr(host)
 	if notAnAddress != nil && (numericHost.MatchString(host) || !hostName.MatchString(host)) {
-		return fmt.Errorf("its host %s is neither a host name nor an IP address in its usual form", host)
+		return errors.New("its host is neither a host name nor an IP address in its usual form; a path starts with / and a query with ?")
 	}
 	if !publichost.Possible(host) {
 		return fmt.Errorf("its host %s is not a public address, and Sursa delivers only to those. "+
