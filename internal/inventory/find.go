@@ -48,6 +48,11 @@ func (inv *Inventory) findByURL(ctx context.Context, text string) (sursa.Webhook
 		return sursa.Webhook{}, fmt.Errorf("no webhook can have this url: %w", err)
 	}
 	found, err := inv.list.withURL(ctx, text)
+	if err == nil && len(found) == 0 { // something else in this apply may have made it since the shared list was read
+		var all sursa.Listing[sursa.Webhook]
+		all, err = inv.List(ctx, Filter{})
+		found = slices.DeleteFunc(all.Rows, func(w sursa.Webhook) bool { return !sursa.SameURL(w.URL, text) })
+	}
 	if err != nil {
 		return sursa.Webhook{}, err
 	}

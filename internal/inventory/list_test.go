@@ -224,6 +224,17 @@ func TestTheListGetsAHeadStartOnlyWhileTerraformIsBusy(t *testing.T) {
 	}
 }
 
+func TestALookUpSeesWhatCameAfterAnEarlierOne(t *testing.T) {
+	with(t, 1, usual, func(t *testing.T, f *fixture) {
+		_, err := f.inv.Find(t.Context(), settings.URL)
+		require.ErrorIs(t, err, inventory.ErrNoMatch)
+		f.Admin("POST", "/v1/webhooks", `{"url":"`+settings.URL+`","events":["card.published"]}`)
+		found, err := f.inv.Find(t.Context(), settings.URL)
+		require.NoError(t, err)
+		assert.Equal(t, settings.URL, found.URL)
+	})
+}
+
 func TestALookUpSeesWhatCameAfterTheHeadStart(t *testing.T) {
 	with(t, 1, usual, func(t *testing.T, f *fixture) {
 		defer f.inv.ListWhileIdle(t.Context())()
