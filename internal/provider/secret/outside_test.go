@@ -2,6 +2,7 @@ package secret_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 	"github.com/hashicorp/terraform-plugin-testing/knownvalue"
@@ -141,4 +142,16 @@ resource "terraform_data" "accepted" { input = sursa_webhook_secret_rotation.r.p
 		{Config: acc.Triggered("2") + both, ExpectNonEmptyPlan: true, ConfigStateChecks: []statecheck.StateCheck{acc.Saved("terraform_data.accepted", "input", knownvalue.NotNull())}},
 		{Config: acc.Triggered("2") + both, ConfigStateChecks: append(rotated(t, w, 2), acc.Saved("terraform_data.accepted", "input", knownvalue.Null()))},
 	})
+}
+
+func TestARotationElsewhereIsSeenAlthoughTheListLeavesItsTimeOut(t *testing.T) {
+	p := acc.NewProject(t)
+	p.Register(acc.HookURL)
+	p.Config(`
+data "sursa_webhook" "listed" { url = "`+acc.HookURL+`" }
+resource "sursa_webhook_secret_rotation" "r" { webhook_id = data.sursa_webhook.listed.id }`).Do("apply", "-auto-approve")
+	p.Advance(time.Minute)
+	p.RotateByHand()
+	p.Inject(sandbox.ListWebhooks, sandbox.Always, acc.OmitTimes)
+	assert.Contains(t, p.Do("plan"), "replaces a secret that was superseded")
 }

@@ -23,7 +23,11 @@ func (r *rotationResource) Read(ctx context.Context, req resource.ReadRequest, r
 	if inv == nil || diags.HasError() {
 		return
 	}
-	live, err := inv.Cached(ctx, webhook, func(live sursa.Webhook) bool { return newReport(live, inv.API.Now()).Shows(state) })
+	showsState := func(live sursa.Webhook) bool { return newReport(live, inv.API.Now()).Shows(state) }
+	live, err := inv.Cached(ctx, webhook, showsState)
+	if err == nil && !live.RotatedAt.Present && !state.Notes.OverlapUnknown { // the list may leave out what a single read tells
+		live, err = inv.Fresh(ctx, webhook, showsState)
+	}
 	if errors.Is(err, inventory.ErrDeleted) {
 		resp.State.RemoveResource(ctx)
 		return
