@@ -139,7 +139,7 @@ func decode[T shape](c *Client, call call, body []byte) (T, error) {
 	if len(bytes.TrimSpace(body)) == 0 {
 		err = errors.New("it is empty")
 	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		err = fmt.Errorf("it has an unexpected %s at .%s", wrong.Value, wrong.Field)
+		err = fmt.Errorf("it has an unexpected %s at %s", wrong.Value, path.Ext("."+wrong.Field)) // the rest names Go structs
 	}
 	return value, c.misfit(call, err)
 }

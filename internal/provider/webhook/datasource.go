@@ -51,7 +51,7 @@ func NewDataSource() datasource.DataSource {
 		MarkdownDescription: "The webhook's id. Give either this or `url`.",
 		Optional:            true,
 		Computed:            true,
-		Validators:          []validator.String{argument.ID, stringvalidator.ExactlyOneOf(path.MatchRoot("url"))},
+		Validators:          []validator.String{argument.ID, stringvalidator.ExactlyOneOf(path.MatchRoot("id"), path.MatchRoot("url"))},
 	}
 	attributes["url"] = schema.StringAttribute{
 		MarkdownDescription: "Where deliveries go. As an argument, it must match exactly one webhook.",
