@@ -46,14 +46,15 @@ const (
 	ScheduleNeedsClock Reason = "the new schedule may be due"
 )
 
-// Hazard is a way in which a step ends a secret early. The plan has to name each.
+// Hazard is a way in which a step can leave receivers without a secret that signs. The plan has to name each.
 type Hazard string
 
 // The hazards.
 const (
-	CutsOverlap Hazard = "cuts the open overlap short"
-	NoOverlap   Hazard = "rotates with no overlap"
-	Revokes     Hazard = "revokes the previous secret"
+	CutsOverlap  Hazard = "cuts the open overlap short"
+	NoOverlap    Hazard = "rotates with no overlap"
+	Revokes      Hazard = "revokes the previous secret"
+	TrustsSecret Hazard = "stores a secret that no call can check"
 	// AnyWebhook is for an unknown webhook_id. Terraform does not say where an unknown value comes from.
 	AnyWebhook Hazard = "rotates whichever webhook the id turns out to name"
 )
@@ -72,6 +73,9 @@ func (d Decision) MayChangeSecret() bool {
 	}
 	return d.Step == Rotate || d.Step == FetchLost
 }
+
+// Revokes tells whether the overlap ends before the step is taken.
+func (d Decision) Revokes() bool { return d.Reason == OverlapSetToZero }
 
 // Decide is the one place that says what happens next. A plan gives a report only for a webhook that
 // state does not describe; an apply gives a fresh one, with the time.
@@ -115,7 +119,7 @@ func decideFirst(config Config, state State, report Report) Decision {
 // awaitWebhook keeps the warnings of a decision that holds if the webhook turns out the same.
 func awaitWebhook(ifSame Decision) Decision {
 	reason := UnknownWebhook
-	if ifSame.MayChangeSecret() || ifSame.Step == Adopt {
+	if ifSame.MayChangeSecret() {
 		reason = ifSame.Reason
 	}
 	return Decision{Step: DecideAtApply, Reason: reason, Hazards: append(ifSame.Hazards, AnyWebhook)}
@@ -132,25 +136,28 @@ func decideNext(config Config, state State, now time.Time) Decision {
 	}
 	either := slices.Concat(ifRotating, ifKeeping)
 	schedule := judgeSchedule(config, state, now)
-	// Adopting would swallow a rotation or a revocation that is asked for, or the secret of an apply that was killed.
-	asksToRevoke := mayRevoke(config, state) && !config.OverlapHours.Unknown
-	mayCorrect := state.mayBeGivenAnother(config) && !state.hadReasonToRotate(config) && !asksToRevoke
+	// Adopting would swallow a rotation that is asked for, or the secret of an apply that was killed.
+	mayCorrect := state.mayBeGivenAnother(config) && !state.hadReasonToRotate(config)
 
 	switch {
 	case state.mayFetchLost(config):
 		return Decision{FetchLost, ReplyLost, rotationHazards(config, false)}
 
 	case state.Status == Imported && (config.ExistingSecret.Unknown || state.isMissingLostSecret() && config.isIntentUnknown()):
-		return Decision{DecideAtApply, SecretNotGiven, ifRotating}
+		return Decision{DecideAtApply, SecretNotGiven, append(ifRotating, TrustsSecret)}
 	case state.Status == Imported && config.ExistingSecret.Value != "":
-		return Decision{Adopt, SecretGiven, nil}
+		return Decision{Adopt, SecretGiven, []Hazard{TrustsSecret}}
 	case state.Status == Imported:
 		return Decision{Rotate, SecretNotGiven, ifRotating}
 
+	case mayCorrect && config.hasUnknownInput() && state.Status == Superseded:
+		return Decision{DecideAtApply, RotatedElsewhere, append(either, TrustsSecret)}
 	case mayCorrect && config.hasUnknownInput():
-		return Decision{DecideAtApply, UnknownInput, either}
+		return Decision{DecideAtApply, UnknownInput, append(either, TrustsSecret)}
+	case mayCorrect && mayRevoke(config, state):
+		return Decision{Adopt, OverlapSetToZero, append(ifKeeping, TrustsSecret)}
 	case mayCorrect:
-		return Decision{Adopt, SecretGiven, nil}
+		return Decision{Adopt, SecretGiven, []Hazard{TrustsSecret}}
 
 	case state.Status == Superseded && state.hadReasonToRotate(config):
 		return Decision{Rotate, RotatedOrKilled, ifRotating}

@@ -9,6 +9,7 @@ import (
 
 func TestDecide(t *testing.T) {
 	cuts, none, revokes, anyWebhook := []Hazard{CutsOverlap}, []Hazard{NoOverlap}, []Hazard{Revokes}, []Hazard{AnyWebhook}
+	trusts := []Hazard{TrustsSecret}
 	for name, c := range map[string]struct {
 		when []edit
 		want Decision
@@ -26,22 +27,23 @@ func TestDecide(t *testing.T) {
 		"a first rotation of an unknown webhook":                  {[]edit{created, unknownWebhook}, Decision{Rotate, UnknownWebhook, anyWebhook}},
 		"another webhook's overlap is not ours":                   {[]edit{inOverlap, otherWebhook, reported}, Decision{Rotate, FirstRotation, nil}},
 
-		"an import with its secret only adopts":               {[]edit{imported, secretGiven, newTrigger, zeroOverlap, inOverlap, applied}, Decision{Adopt, SecretGiven, nil}},
+		"an import with its secret only adopts":               {[]edit{imported, secretGiven, newTrigger, zeroOverlap, inOverlap, applied}, Decision{Adopt, SecretGiven, trusts}},
 		"an import is rotated over before it adopts":          {[]edit{imported, secretGiven, applied, rotatedSince}, Decision{Refuse, RotatedSincePlan, nil}},
 		"an import of the wrong webhook":                      {[]edit{imported, secretGiven, otherWebhook}, Decision{Refuse, OtherWebhookNamed, nil}},
-		"an import whose secret is not known yet":             {[]edit{imported, unknownSecret}, Decision{DecideAtApply, SecretNotGiven, nil}},
+		"an import whose secret is not known yet":             {[]edit{imported, unknownSecret}, Decision{DecideAtApply, SecretNotGiven, trusts}},
 		"an import without a secret":                          {[]edit{imported, inOverlap}, Decision{Rotate, SecretNotGiven, cuts}},
 		"the adopted secret is given again":                   {[]edit{adoptedThat, secretGiven}, Decision{Keep, NoChange, nil}},
 		"the adopted secret is no longer given":               {[]edit{adoptedThat}, Decision{Keep, NoChange, nil}},
-		"another secret corrects the adopted one":             {[]edit{adoptedAnother, secretGiven, isDueNow}, Decision{Adopt, SecretGiven, nil}},
-		"another secret follows a rotation elsewhere":         {[]edit{adoptedAnother, secretGiven, superseded(day)}, Decision{Adopt, SecretGiven, nil}},
+		"another secret corrects the adopted one":             {[]edit{adoptedAnother, secretGiven, isDueNow}, Decision{Adopt, SecretGiven, trusts}},
+		"another secret follows a rotation elsewhere":         {[]edit{adoptedAnother, secretGiven, superseded(day)}, Decision{Adopt, SecretGiven, trusts}},
 		"but not one that a killed apply may have made":       {[]edit{adoptedAnother, secretGiven, superseded(11 * day)}, Decision{Rotate, RotatedOrKilled, nil}},
 		"a secret that was rotated away is not adopted again": {[]edit{adoptedAnother, secretGiven, func(s *situation) { s.state.Notes.AdoptedBefore = "given" }}, Decision{Keep, NoChange, nil}},
 		"a killed apply's schedule is lengthened":             {[]edit{superseded(11 * day), period(90)}, Decision{Rotate, RotatedOrKilled, nil}},
 		"the same secret follows no rotation elsewhere":       {[]edit{adoptedThat, secretGiven, superseded(day)}, Decision{Rotate, RotatedElsewhere, nil}},
 		"a new trigger goes before a correction":              {[]edit{adoptedAnother, secretGiven, newTrigger}, Decision{Rotate, InputChanged, nil}},
-		"so does a revocation":                                {[]edit{adoptedAnother, secretGiven, zeroOverlap}, Decision{Revoke, OverlapSetToZero, nil}},
-		"an unknown secret may be a correction":               {[]edit{adoptedThat, unknownSecret}, Decision{DecideAtApply, UnknownInput, nil}},
+		"a correction revokes too, if that is asked for":      {[]edit{adoptedAnother, secretGiven, zeroOverlap, inOverlap}, Decision{Adopt, OverlapSetToZero, []Hazard{Revokes, TrustsSecret}}},
+		"an unknown secret may be a correction":               {[]edit{adoptedThat, unknownSecret}, Decision{DecideAtApply, UnknownInput, trusts}},
+		"or a rotation over someone else's":                   {[]edit{adoptedThat, unknownSecret, superseded(day)}, Decision{DecideAtApply, RotatedElsewhere, trusts}},
 
 		"a new trigger":                                {[]edit{newTrigger}, Decision{Rotate, InputChanged, nil}},
 		"a new recipient during an overlap":            {[]edit{newRecipient, inOverlap}, Decision{Rotate, InputChanged, cuts}},
@@ -104,17 +106,16 @@ func TestOnlyADecisionThatMayChangeTheSecretLeavesItUnknown(t *testing.T) {
 }
 
 func TestStepsThatNeedNoNewSecret(t *testing.T) {
-	kept := func(step Step) func(situation) State {
-		return func(s situation) State { return s.state.Kept(s.Config, step) }
-	}
+	kept := func(s situation) State { return s.state.Kept(s.Config) }
+	revoked := func(s situation) State { return s.state.Revoked().Kept(s.Config) }
 	adopted := func(s situation) State { return s.state.Adopted(s.Config, at(20*day)) }
 	for name, c := range map[string]struct {
 		when []edit
 		step func(situation) State
 		want []edit
 	}{
-		"keeping takes over the new period":      {[]edit{isDueNow, inOverlap, period(30)}, kept(Keep), []edit{inOverlap, func(s *situation) { s.state.Period = 30 * day }}},
-		"revoking ends the overlap":              {[]edit{inOverlap, revocationPending}, kept(Revoke), nil},
+		"keeping takes over the new period":      {[]edit{isDueNow, inOverlap, period(30)}, kept, []edit{inOverlap, func(s *situation) { s.state.Period = 30 * day }}},
+		"revoking ends the overlap":              {[]edit{inOverlap, revocationPending}, revoked, nil},
 		"an adopted secret is as old as Sursa's": {[]edit{imported, secretGiven}, adopted, []edit{adoptedThat, isDueNow, versionAt(0)}},
 		"a correction dates from the rotation that it follows": {
 			[]edit{adoptedAnother, secretGiven, superseded(15 * day)}, adopted,

@@ -43,11 +43,8 @@ func (run Run) followsStoredSecret(secret datedSecret) bool {
 }
 
 // Kept returns the state after a step that leaves the secret alone.
-func (state State) Kept(config Config, step Step) State {
+func (state State) Kept(config Config) State {
 	state.Status, state.Notes.RevocationPending = Current, false
-	if step == Revoke {
-		state = state.Revoked()
-	}
 	return state.configured(config)
 }
 

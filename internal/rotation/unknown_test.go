@@ -68,6 +68,9 @@ func TestAPlanWithUnknownInputsAllowsForEveryValue(t *testing.T) {
 	}
 }
 
+// warnedOf are the reasons for a rotation that the configuration does not ask for.
+var warnedOf = []Reason{FirstRotation, SecretNotGiven, RotatedElsewhere, RotatedOrKilled, ReplyLost}
+
 func allowsFor(planned, later Decision) bool {
 	for _, hazard := range later.Hazards {
 		if !slices.Contains(planned.Hazards, hazard) {
@@ -75,10 +78,12 @@ func allowsFor(planned, later Decision) bool {
 		}
 	}
 	switch {
+	case slices.Contains(warnedOf, later.Reason) && !slices.Contains(warnedOf, planned.Reason):
+		return false
 	case planned.MayChangeSecret():
 		return true
 	case planned.Step == DecideAtApply:
 		return later.Step == Keep || later.Step == Revoke
 	}
-	return later.Step == planned.Step
+	return later.Step == planned.Step && later.Revokes() == planned.Revokes()
 }

@@ -204,3 +204,17 @@ func TestAWronglyAdoptedSecretIsCorrectedWithoutRotating(t *testing.T) {
 	assert.Equal(t, right, acc.Decrypt(t, p.State().Text(acc.Rotation, "encrypted_secret")))
 	assert.Zero(t, acc.Writes(p.Requests()))
 }
+
+func TestOneApplyAdoptsAnEmergencyRotationAndRevokesTheSecretBeforeIt(t *testing.T) {
+	acc.Needs(t, acc.WriteOnly)
+	p := acc.NewProject(t)
+	p.Register(acc.HookURL)
+	p.Config(adopting("existing_secret_wo = "+strconv.Quote(p.Webhook().Secrets[0]))).Do("apply", "-auto-approve")
+	p.RotateByHand()
+	emergency := p.Webhook().Secrets[0]
+	output := p.Config(adopting("overlap_hours = 0\nexisting_secret_wo = " + strconv.Quote(emergency))).Apply()
+	assert.Contains(t, output, "rotated after this resource adopted a secret")
+	assert.Contains(t, output, "revokes a webhook's previous secret")
+	assert.Equal(t, []string{emergency}, p.Webhook().Secrets)
+	assert.Equal(t, emergency, p.State().Secret())
+}

@@ -45,6 +45,13 @@ func (a *rotationApply) run(ctx context.Context) {
 	}
 
 	decision := rotation.Decide(a.config, a.state, a.report)
+	if decision.Revokes() {
+		if err := a.inv.Revoke(ctx, id); err != nil {
+			a.diags.Append(revocationFailure(id, err))
+			return
+		}
+		a.state, a.webhook.WrittenAt = a.state.Revoked(), a.inv.API.Latest()
+	}
 	switch decision.Step {
 	case rotation.Refuse:
 		a.diags.Append(refusal(decision.Reason, a.state, id))
@@ -52,14 +59,8 @@ func (a *rotationApply) run(ctx context.Context) {
 		a.adopt(seal)
 	case rotation.Rotate, rotation.FetchLost:
 		a.rotate(ctx, seal)
-	case rotation.Revoke:
-		if err := a.inv.Revoke(ctx, id); err != nil {
-			a.diags.Append(revocationFailure(id, err))
-		}
-		a.webhook.WrittenAt = a.inv.API.Latest()
-		fallthrough
 	default:
-		a.state = a.state.Kept(a.config, decision.Step)
+		a.state = a.state.Kept(a.config)
 		a.plan.outputs = a.saved.showing(a.state)
 	}
 }

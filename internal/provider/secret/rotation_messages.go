@@ -61,10 +61,6 @@ func (w wording) ofReason() (summary, detail string) {
 			detail += "\n\n" + howToKeep
 		}
 		return verb(w.isDecided(), "rotate") + " the secret of an existing webhook", detail
-	case rotation.SecretGiven:
-		return "This plan adopts a secret on trust", fmt.Sprintf(
-			"No call can check existing_secret_wo. Sursa's current secret for %s dates from %s, so make sure that yours is not older. A receiver with an older one works only until the overlap ends.%s",
-			w.webhook, since, w.nextRotation())
 	case rotation.ReplyLost:
 		detail = fmt.Sprintf(
 			"An earlier apply asked for a new secret for %s and got no answer. Apply soon, to fetch that secret while the previous one still signs. "+
@@ -79,8 +75,8 @@ func (w wording) ofReason() (summary, detail string) {
 			"The secret of %s was rotated, and the new one is not in state. If an apply of this same change was killed, "+
 				"this one fetches its secret and rotates nothing. Otherwise it rotates again.", w.webhook)
 	case rotation.RotatedElsewhere:
-		return "This plan replaces a secret that was superseded", fmt.Sprintf(
-			"The secret of %s was rotated outside this resource, so this plan rotates again to get one. %s\n\n"+
+		return verb(w.isDecided(), "replace") + " a secret that was superseded", fmt.Sprintf(
+			"The secret of %s was rotated outside this resource, so it takes another rotation to get one. %s\n\n"+
 				"If every plan says this, look for a second sursa_webhook_secret_rotation for the same webhook, "+
 				"here or in another configuration. Two of them supersede each other for ever: remove one.", w.webhook, howToKeep)
 	}
@@ -100,7 +96,7 @@ func (w wording) deadline() string {
 
 func (w wording) nextRotation() string {
 	next := rotation.NextRotation(w.secretSince, w.config.Period.Value)
-	if next.IsZero() {
+	if next.IsZero() || !w.isDecided() {
 		return ""
 	}
 	return " This apply does not rotate; any later one does from " + duration.Text(next) + " on."
@@ -113,6 +109,13 @@ func (w wording) ofHazard(hazard rotation.Hazard) (summary, detail string) {
 		return "This plan may rotate the secret of a webhook that is not known yet",
 			"webhook_id is known only after apply. If this plan creates that webhook, or this resource manages it already, there is nothing to do.\n\n" +
 				"If the id turns out to be that of another webhook, that one gets a new secret, which cuts short an overlap that it has open. Its receivers must switch " + w.deadline() + "."
+	case rotation.TrustsSecret:
+		detail = fmt.Sprintf("No call can check existing_secret_wo. Sursa's current secret for %s dates from %s, so make sure that yours is not older. "+
+			"A receiver with an older one works only until the overlap ends.%s", w.webhook, duration.Text(w.secretSince), w.nextRotation())
+		if w.state.Status == rotation.Superseded {
+			detail += "\n\nThe webhook was rotated after this resource adopted a secret. If nobody has the new one, as after a killed apply, leave the argument out."
+		}
+		return verb(w.isDecided(), "adopt") + " a secret on trust", detail
 	case rotation.NoOverlap:
 		return verb(w.isDecided() && isOverlapKnown, "rotate") + " a secret with no overlap", fmt.Sprintf(
 			"With overlap_hours at 0, the receivers of %s refuse deliveries until they have the new secret, and Sursa retries those. "+

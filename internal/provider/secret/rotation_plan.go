@@ -85,6 +85,9 @@ func plannedOutputs(decision rotation.Decision, config rotation.Config, state ro
 		}
 		return awaited
 	}
+	if decision.Revokes() {
+		state = state.Revoked()
+	}
 	if decision.Step == rotation.Adopt {
 		// rotated_at is known, so Terraform stops an apply that has lost the write-only value and would rotate.
 		awaited := awaitedOutputs(recipients)
@@ -95,7 +98,7 @@ func plannedOutputs(decision rotation.Decision, config rotation.Config, state ro
 		}
 		return adopted
 	}
-	kept := saved.showing(state.Kept(config, decision.Step))
+	kept := saved.showing(state.Kept(config))
 	if decision.Step == rotation.DecideAtApply && !state.OverlapEnd.IsZero() {
 		kept.PreviousSecret, kept.PreviousExpiresAt = types.StringUnknown(), types.StringUnknown()
 	}

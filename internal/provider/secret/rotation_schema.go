@@ -63,7 +63,7 @@ func (*rotationResource) Schema(_ context.Context, _ resource.SchemaRequest, res
 		},
 		"existing_secret_wo": schema.StringAttribute{
 			MarkdownDescription: "The secret that receivers already hold. The first apply after an import stores it instead of rotating. " +
-				"No call can check it, so it is taken on trust. Until the next rotation, another value replaces it; after that it is ignored.",
+				"No call can check it, so it is taken on trust. Until this resource rotates, another value replaces it; after that it is ignored.",
 			Optional:   true,
 			Sensitive:  true,
 			WriteOnly:  true,
