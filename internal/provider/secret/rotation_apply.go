@@ -101,7 +101,8 @@ func (a *rotationApply) adopt(seal sealer) {
 func (a *rotationApply) save(ctx context.Context, state *tfsdk.State, identity *tfsdk.ResourceIdentity, notes private.State) {
 	a.diags.Append(state.Set(ctx, a.plan)...)
 	a.diags.Append(identity.Set(ctx, a.plan.identity())...)
-	saveNotes(ctx, notes, a.state, a.diags)
+	rotationNotes.Set(ctx, notes, a.state.Notes, a.diags)
+	failedAttempt.Set(ctx, notes, a.state.Failed, a.diags)
 	private.SavedWebhook.Set(ctx, notes, a.webhook, a.diags)
 }
 

@@ -103,11 +103,6 @@ func (m rotationModel) state(ctx context.Context, notes private.State, diags *di
 	}
 }
 
-func saveNotes(ctx context.Context, notes private.State, state rotation.State, diags *diag.Diagnostics) {
-	rotationNotes.Set(ctx, notes, state.Notes, diags)
-	failedAttempt.Set(ctx, notes, state.Failed, diags)
-}
-
 // savedWebhook completes what private state knows of the webhook with what the attributes hold.
 func (m rotationModel) savedWebhook(ctx context.Context, notes private.State, diags *diag.Diagnostics) inventory.SavedWebhook {
 	webhook := private.SavedWebhook.Get(ctx, notes, diags)
