@@ -35,7 +35,7 @@ const AnswerTimeout = 10 * time.Second
 func ParseTarget(text string) (*url.URL, error) {
 	target, err := url.Parse(strings.TrimSpace(text))
 	if err != nil || !sursa.IsHTTP(target) {
-		return nil, errors.New("it must be a URL with its scheme, such as http://localhost:8080/sursa")
+		return nil, errors.New("it must be a URL with its scheme and a well-formed host, such as http://localhost:8080/sursa")
 	}
 	return target, nil
 }

@@ -49,9 +49,8 @@ func (inv *Inventory) findByURL(ctx context.Context, text string) (sursa.Webhook
 	}
 	found, err := inv.list.withURL(ctx, text)
 	if err == nil && len(found) == 0 { // something else in this apply may have made it since the shared list was read
-		var all sursa.Listing[sursa.Webhook]
-		all, err = inv.List(ctx, Filter{})
-		found = slices.DeleteFunc(all.Rows, func(w sursa.Webhook) bool { return !sursa.SameURL(w.URL, text) })
+		all, listErr := inv.List(ctx, Filter{})
+		found, err = slices.DeleteFunc(all.Rows, func(w sursa.Webhook) bool { return !sursa.SameURL(w.URL, text) }), listErr
 	}
 	if err != nil {
 		return sursa.Webhook{}, err

@@ -69,9 +69,10 @@ func ParseEndpoint(text string) (string, error) {
 	return parsed.Scheme + "://" + parsed.Host + path, nil
 }
 
-// IsHTTP tells whether a URL has a host, and is http or https.
+// IsHTTP tells whether a URL is http or https, and has a host that is fit to show. A mistyped ? puts the query into the host.
 func IsHTTP(parsed *url.URL) bool {
-	return parsed.Hostname() != "" && (parsed.Scheme == "https" || parsed.Scheme == "http")
+	isWellFormed := hostName.MatchString(strings.TrimSuffix(parsed.Hostname(), ".")) || strings.HasPrefix(parsed.Host, "[")
+	return isWellFormed && (parsed.Scheme == "https" || parsed.Scheme == "http")
 }
 
 func isLoopback(host string) bool {
