@@ -113,7 +113,8 @@ func (w wording) ofHazard(hazard rotation.Hazard) (summary, detail string) {
 		detail = fmt.Sprintf("No call can check existing_secret_wo. Sursa's current secret for %s dates from %s, so make sure that yours is not older. "+
 			"A receiver with an older one works only until the overlap ends.%s", w.webhook, duration.Text(w.secretSince), w.nextRotation())
 		if w.state.Status == rotation.Superseded {
-			detail += "\n\nThe webhook was rotated after this resource adopted a secret. If nobody has the new one, as after a killed apply, leave the argument out."
+			detail += "\n\nThe webhook was rotated after this resource adopted a secret. " +
+				"If nobody has the new one, do not apply this: put back the triggers of an apply that was killed, or else leave the argument out."
 		}
 		return verb(w.isDecided(), "adopt") + " a secret on trust", detail
 	case rotation.NoOverlap:
