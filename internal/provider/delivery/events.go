@@ -64,8 +64,7 @@ func NewEvents() datasource.DataSource {
 
 func fetchEvents(ctx context.Context, inv *inventory.Inventory, given eventsModel, resp *datasource.ReadResponse) {
 	diags := &resp.Diagnostics
-	filter := sursa.EventFilter{Types: sursa.Types{argument.TypePattern.Value(given.Type)}, Limit: given.limit()}
-	filter.CreatedSince = inv.API.TimeOf(ctx, given.since())
+	filter := sursa.EventFilter{Types: sursa.Types{argument.TypePattern.Value(given.Type)}, CreatedSince: inv.API.TimeOf(ctx, given.since()), Limit: given.limit()}
 	found, err := inv.API.Events(ctx, filter)
 	if err != nil {
 		diags.Append(diagnostic.Failure("Could not read the event feed", withNarrowing(err), "type", "created_since"))

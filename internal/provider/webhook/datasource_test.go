@@ -17,7 +17,7 @@ func TestWebhookDataSources(t *testing.T) {
 	first, second := w.Register(acc.HookURL), w.Register("https://other.example.com/")
 	w.ByHand("PATCH", "/"+second, `{"events":["question.asked"],"description":"Q"}`)
 	w.Run([]resource.TestStep{
-		{Config: `data "sursa_webhook" "neither" {}`, ExpectError: acc.Error("one (and only one) of [url]")},
+		{Config: `data "sursa_webhook" "neither" {}`, ExpectError: acc.Error("one (and only one) of [id,url]")},
 		{Config: `data "sursa_webhook" "a" { id = "404" }`, ExpectError: acc.Error(`No webhook has the id "404"`)},
 		{
 			Config: `
