@@ -1,7 +1,6 @@
 package acctest
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"net"
@@ -9,6 +8,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -142,24 +142,30 @@ func (w *World) Disable() string {
 	return refused
 }
 
-// Traffic keeps events flowing until stop is called, which checks that the receiver verified each at its first attempt.
+// Traffic delivers an event just before and just after each API request, and so under every pair of secrets that
+// Sursa and the receiver hold in turn. Calling stop checks that the receiver verified each at its first attempt.
 func (w *World) Traffic() (stop func()) {
 	already := len(w.Receiver.Events())
-	ctx, cancel := context.WithCancel(w.t.Context())
-	published := make(chan []string, 1)
-	go func() {
-		var ids []string
-		for ctx.Err() == nil {
-			ids = append(ids, w.PublishCard())
-			w.Advance(0)
-		}
-		published <- ids
-	}()
+	var mu sync.Mutex
+	var ids []string
+	deliver := func() {
+		mu.Lock()
+		defer mu.Unlock()
+		ids = append(ids, w.PublishCard())
+		w.Advance(0)
+	}
+	w.Inject(sandbox.AnyRoute, sandbox.Always, func(reply http.ResponseWriter, request *http.Request, next http.Handler) {
+		deliver()
+		next.ServeHTTP(reply, request)
+		deliver()
+	})
 	return func() {
 		w.t.Helper()
-		cancel()
-		ids := <-published
-		require.NotEmpty(w.t, ids)
+		w.ClearFaults()
+		deliver()
+		mu.Lock()
+		defer mu.Unlock()
+		require.Greater(w.t, len(ids), 1, "no request was made")
 		// A refused delivery would wait a minute for its retry, and hold back all the later ones.
 		require.Equal(w.t, ids, w.Receiver.Events()[already:])
 	}
