@@ -38,6 +38,8 @@ type Rules struct {
 	MaxSecretAge time.Duration
 }
 
+func (r Rules) ignores(e *event) bool { return slices.Contains(r.Ignore, e.id) }
+
 // readWindow checks the window's start afterwards, when a reply has told Sursa's time.
 func (r Rules) readWindow(ctx context.Context, client *sursa.Client, query LogQuery) (*Log, error) {
 	since := cmp.Or(r.Since, duration.Moment{Ago: Window})
@@ -98,8 +100,7 @@ func CheckOne(ctx context.Context, client *sursa.Client, webhook sursa.Webhook, 
 
 func judge(client *sursa.Client, webhook sursa.Webhook, log *Log, rules Rules) Health {
 	now := client.Now()
-	isIgnored := func(e *event) bool { return slices.Contains(rules.Ignore, e.id) }
-	queued, exhausted := slices.DeleteFunc(log.with(Queued), isIgnored), slices.DeleteFunc(log.with(Exhausted), isIgnored)
+	queued, exhausted := slices.DeleteFunc(log.with(Queued), rules.ignores), slices.DeleteFunc(log.with(Exhausted), rules.ignores)
 	h := Health{
 		Webhook: webhook, Description: client.Scrub(webhook.Description), Queued: len(queued), Exhausted: len(exhausted),
 		LastSuccessAt: log.LastSuccessAt, LastAttempt: log.LastAttempt, NextAttemptAt: log.nextAttemptAt,
@@ -114,7 +115,7 @@ func judge(client *sursa.Client, webhook sursa.Webhook, log *Log, rules Rules) H
 		}
 	}
 	for _, e := range log.events { // the present outage may have begun before the window
-		if !h.FailingSince.IsZero() && !isIgnored(e) && e.firstFailureAt.After(log.LastSuccessAt) {
+		if !h.FailingSince.IsZero() && !rules.ignores(e) && e.firstFailureAt.After(log.LastSuccessAt) {
 			h.FailingSince = earlier(h.FailingSince, e.firstFailureAt)
 		}
 	}

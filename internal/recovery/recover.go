@@ -43,6 +43,7 @@ type Recovery struct {
 type repair struct {
 	Recovery
 	api            *sursa.Client
+	rules          Rules
 	log            *Log // the latest
 	health         Health
 	seen           map[sursa.ID]*event // as it was before any failure that is still to be dealt with
@@ -57,7 +58,7 @@ func (r Recovery) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	work := &repair{Recovery: r, api: api, log: log, health: judge(api, r.Webhook, log, rules), seen: maps.Clone(log.events)}
+	work := &repair{Recovery: r, api: api, rules: rules, log: log, health: judge(api, r.Webhook, log, rules), seen: maps.Clone(log.events)}
 	switch {
 	case work.health.Problem == Disabled || work.health.Problem == Unknown:
 		return &BadAnswer{work.health.Advice()}
@@ -68,9 +69,8 @@ func (r Recovery) Run(ctx context.Context) error {
 }
 
 func (r *repair) repairAll(ctx context.Context) error {
-	isIgnored := func(e *event) bool { return slices.Contains(r.Ignore, e.id) }
-	queued := slices.DeleteFunc(r.log.with(Queued), isIgnored)
-	exhausted := slices.DeleteFunc(r.log.with(Exhausted), func(e *event) bool { return e.isRefused() || isIgnored(e) })
+	queued := slices.DeleteFunc(r.log.with(Queued), r.rules.ignores)
+	exhausted := slices.DeleteFunc(r.log.with(Exhausted), func(e *event) bool { return e.isRefused() || r.rules.ignores(e) })
 	r.total = len(queued) + r.health.Exhausted
 	if r.DryRun {
 		r.describe(len(queued), exhausted)
@@ -137,7 +137,7 @@ func (r *repair) release(ctx context.Context) error {
 	// Its next retry may be a day away. But where redeliveries are rows of their own,
 	// one more could only join the end of the queue, and hold that up again if it fails.
 	head := r.log.events[r.health.BlockingEventID]
-	if resumed || err != nil || head == nil || head.rows > 1 || slices.Contains(r.Ignore, head.id) {
+	if resumed || err != nil || head == nil || head.rows > 1 || r.rules.ignores(head) {
 		return err
 	}
 	err = r.redeliver(ctx, head)
