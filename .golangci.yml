@@ -55,11 +55,24 @@ linters:
             - pkg: github.com/sursa
             - pkg: github.com/hashicorp/terraform
             - pkg: github.com/urfave
+        receiver:
+          files: ["**/internal/receiver/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/sursa/terraform-provider-sursa/internal/duration
+            - github.com/sursa/terraform-provider-sursa/internal/recovery
+            - github.com/sursa/terraform-provider-sursa/internal/sursa
+            - github.com/sursa/terraform-provider-sursa/internal/verify
+          deny:
+            - pkg: github.com/sursa
+            - pkg: github.com/hashicorp/terraform
+            - pkg: github.com/urfave
         forward:
           files: ["**/internal/forward/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/sursa/terraform-provider-sursa/internal/duration
+            - github.com/sursa/terraform-provider-sursa/internal/receiver
             - github.com/sursa/terraform-provider-sursa/internal/recovery
             - github.com/sursa/terraform-provider-sursa/internal/sursa
             - github.com/sursa/terraform-provider-sursa/internal/verify

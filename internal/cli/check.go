@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/sursa/terraform-provider-sursa/internal/forward"
+	"github.com/sursa/terraform-provider-sursa/internal/receiver"
 )
 
 func (a *App) checkCommand() *cli.Command {
@@ -44,11 +44,11 @@ func (a *App) check(ctx context.Context, command *cli.Command) error {
 	return err
 }
 
-func (a *App) printCheck(report forward.Report) {
+func (a *App) printCheck(report receiver.Report) {
 	shown := a.newTable(a.Clock.Now(), "RESULT", "MUST", "PROBE", "THE RECEIVER")
 	var fixes []string
 	for _, finding := range report.Findings {
-		shown.add(finding.Verdict == forward.Failed, string(finding.Verdict), finding.Must, finding.Probe, finding.Answer)
+		shown.add(finding.Verdict == receiver.Failed, string(finding.Verdict), finding.Must, finding.Probe, finding.Answer)
 		if finding.Fix != "" && !slices.Contains(fixes, finding.Fix) {
 			fixes = append(fixes, finding.Fix)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/sursa/terraform-provider-sursa/internal/forward"
+	"github.com/sursa/terraform-provider-sursa/internal/receiver"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
@@ -43,7 +44,7 @@ func (a *App) listen(ctx context.Context, command *cli.Command) error {
 
 	listener := &forward.Listener{Client: inv.API, Say: func(trouble string) { a.notef("%s", trouble) }}
 	listener.Ready = func() { a.notef("Listening. Ctrl-C stops.") }
-	listener.Finished = func(event sursa.RawEvent, _ forward.Answer) { a.printCompact(event.JSON) }
+	listener.Finished = func(event sursa.RawEvent, _ receiver.Answer) { a.printCompact(event.JSON) }
 	var err error
 	replayOf := func(ids ...sursa.ID) string { return recovery.Command("events", string(ids[0])) }
 	if posting.URL != nil {
@@ -72,7 +73,7 @@ func (a *App) listen(ctx context.Context, command *cli.Command) error {
 }
 
 // postFrom gives the listener its sender and its lines, and returns how to post events again.
-func (a *App) postFrom(ctx context.Context, command *cli.Command, listener *forward.Listener, posting forward.Config, ownSecret string) (func(...sursa.ID) string, error) {
+func (a *App) postFrom(ctx context.Context, command *cli.Command, listener *forward.Listener, posting receiver.Config, ownSecret string) (func(...sursa.ID) string, error) {
 	var err error
 	withSecret := ""
 	posting.Secrets, err = a.secrets(ctx, command)
@@ -90,7 +91,7 @@ func (a *App) postFrom(ctx context.Context, command *cli.Command, listener *forw
 		return withSecret + replayCommandFor(command, listener.Sender, listener.IsThin, ids...)
 	}
 	listener.Ready = func() { a.printf("Listening. New events go to %s. Ctrl-C stops.", posting.URL.Host) }
-	listener.Finished = func(event sursa.RawEvent, answer forward.Answer) {
+	listener.Finished = func(event sursa.RawEvent, answer receiver.Answer) {
 		if answer.Accepted() {
 			a.printf("%s  %s", eventLine(event), answer)
 			return
@@ -101,6 +102,6 @@ func (a *App) postFrom(ctx context.Context, command *cli.Command, listener *forw
 		}
 		a.printf("  To send it again, run `%s`.", replayOf(event.ID))
 	}
-	listener.Sender, err = forward.NewSender(posting)
+	listener.Sender, err = receiver.NewSender(posting)
 	return replayOf, err
 }

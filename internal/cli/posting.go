@@ -14,6 +14,7 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/forward"
 	"github.com/sursa/terraform-provider-sursa/internal/inventory"
+	"github.com/sursa/terraform-provider-sursa/internal/receiver"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -38,10 +39,10 @@ var (
 )
 
 // parsePosting returns a configuration that still lacks its secrets, and whose URL is nil without -to.
-func (a *App) parsePosting(command *cli.Command) (forward.Config, error) {
-	target, targetErr := parseFlag(command, "to", forward.ParseTarget)
+func (a *App) parsePosting(command *cli.Command) (receiver.Config, error) {
+	target, targetErr := parseFlag(command, "to", receiver.ParseTarget)
 	timeout, timeoutErr := parseFlag(command, "timeout", duration.ParsePositive)
-	config := forward.Config{
+	config := receiver.Config{
 		URL: target, Timeout: timeout, Insecure: command.Bool("insecure"),
 		Clock: a.Clock, Network: a.Network, Say: func(wait string) { a.notef("%s", wait) },
 	}
@@ -52,7 +53,7 @@ func (a *App) parsePosting(command *cli.Command) (forward.Config, error) {
 		}
 	}
 	for _, text := range command.StringSlice("header") {
-		header, err := forward.ParseHeader(text)
+		header, err := receiver.ParseHeader(text)
 		if err != nil {
 			return config, fmt.Errorf("-header: %w", err)
 		}
@@ -62,7 +63,7 @@ func (a *App) parsePosting(command *cli.Command) (forward.Config, error) {
 }
 
 // sender is for a command that cannot do without a receiver and a secret.
-func (a *App) sender(ctx context.Context, command *cli.Command) (*forward.Sender, error) {
+func (a *App) sender(ctx context.Context, command *cli.Command) (*receiver.Sender, error) {
 	config, err := a.parsePosting(command)
 	if err != nil {
 		return nil, err
@@ -73,7 +74,7 @@ func (a *App) sender(ctx context.Context, command *cli.Command) (*forward.Sender
 	if config.Secrets, err = a.secrets(ctx, command); err != nil {
 		return nil, err
 	}
-	return forward.NewSender(config)
+	return receiver.NewSender(config)
 }
 
 // feedFlags are shared by replay and listen.
@@ -128,7 +129,7 @@ func (a *App) resolveFeedInput(ctx context.Context, inv *inventory.Inventory, in
 
 // replayCommandFor returns the command that posts some events again, as this command posted them.
 // It leaves out what may hold a token: the headers, and any URL but a plain local one.
-func replayCommandFor(command *cli.Command, sender *forward.Sender, isThin bool, ids ...sursa.ID) string {
+func replayCommandFor(command *cli.Command, sender *receiver.Sender, isThin bool, ids ...sursa.ID) string {
 	words := append([]string{"replay"}, strings.Fields(recovery.Join(ids, " "))...)
 	if isThin {
 		words = append(words, "-payload", "thin")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/forward"
+	"github.com/sursa/terraform-provider-sursa/internal/receiver"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -43,7 +44,7 @@ func (a *App) replay(ctx context.Context, command *cli.Command) error {
 	var refused []sursa.ID
 	var pace estimate
 	replay.Read = func(events int) { a.progressf("Read %s", recovery.Count(events, "event")) }
-	replay.Finished = func(event sursa.RawEvent, answer forward.Answer, number, total int) {
+	replay.Finished = func(event sursa.RawEvent, answer receiver.Answer, number, total int) {
 		switch {
 		case replay.Sender == nil:
 			sent++

@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/sursa/terraform-provider-sursa/internal/forward"
+	"github.com/sursa/terraform-provider-sursa/internal/receiver"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 )
 
@@ -48,22 +48,22 @@ func (a *App) send(ctx context.Context, command *cli.Command) error {
 	return nil
 }
 
-func (a *App) madeUpEvent(ctx context.Context, command *cli.Command) (forward.MadeUp, error) {
+func (a *App) madeUpEvent(ctx context.Context, command *cli.Command) (receiver.MadeUp, error) {
 	if command.NArg() != 1 {
-		return forward.MadeUp{}, errors.New("name one event type, such as card.published")
+		return receiver.MadeUp{}, errors.New("name one event type, such as card.published")
 	}
 	eventType, err := a.parseType(command.Args().First())
 	if strings.Contains(string(eventType), "*") {
 		err = fmt.Errorf("%q is a pattern; name one event type, such as card.published", eventType)
 	}
 	payload, payloadErr := parseFlag(command, "payload", parsePayload)
-	event := forward.MadeUp{Type: string(eventType), IsThin: payload == "thin"}
+	event := receiver.MadeUp{Type: string(eventType), IsThin: payload == "thin"}
 	if err := cmp.Or(err, payloadErr); err != nil || !command.IsSet("data") {
 		return event, err
 	}
 	text, err := a.readText(ctx, command.String("data"), maxDataBytes)
 	if err == nil {
-		event.Data, err = forward.ParseData(text)
+		event.Data, err = receiver.ParseData(text)
 	}
 	if err != nil {
 		return event, fmt.Errorf("-data: %w", err)

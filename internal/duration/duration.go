@@ -48,3 +48,11 @@ func ParsePositive(text string) (time.Duration, error) {
 	}
 	return span, err
 }
+
+// SpanText writes a span for a message, as "10 s" or "1h0m0s".
+func SpanText(span time.Duration) string {
+	if span < time.Minute {
+		return fmt.Sprintf("%g s", span.Round(100*time.Millisecond).Seconds())
+	}
+	return span.Round(time.Second).String()
+}

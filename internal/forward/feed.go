@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
+	"github.com/sursa/terraform-provider-sursa/internal/receiver"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
@@ -53,10 +54,10 @@ func (s Selection) filter() sursa.EventFilter {
 	return filter
 }
 
-func (s Selection) message(event sursa.RawEvent) message {
-	m := message{Delivery: verify.Delivery{EventID: string(event.ID), Type: event.Type}, body: event.JSON}
+func (s Selection) message(event sursa.RawEvent) receiver.Message {
+	m := receiver.Message{Delivery: verify.Delivery{EventID: string(event.ID), Type: event.Type}, Body: event.JSON}
 	if s.IsThin {
-		m.body = thin(m.body)
+		m.Body = thin(m.Body)
 	}
 	return m
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
+	"github.com/sursa/terraform-provider-sursa/internal/receiver"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
@@ -23,13 +25,13 @@ const (
 // Listener is the work of posting new events as they reach the feed.
 type Listener struct {
 	Client *sursa.Client
-	Sender *Sender // nil to post nothing
+	Sender *receiver.Sender // nil to post nothing
 	Selection
 	Start Position // the zero value is now
 
 	Ready    func()
-	Finished func(event sursa.RawEvent, answer Answer) // the answer is zero without a sender
-	Say      func(string)                              // of trouble with Sursa, which is asked again
+	Finished func(event sursa.RawEvent, answer receiver.Answer) // the answer is zero without a sender
+	Say      func(string)                                       // of trouble with Sursa, which is asked again
 
 	feed      *feed
 	sweep     *sweep
@@ -101,7 +103,7 @@ func (l *Listener) step(ctx context.Context) error {
 	wait := troubleWait
 	if asked, isLimited := errors.AsType[*transport.WaitError](err); isLimited {
 		wait = max(wait, asked.Wait)
-		l.Say("Sursa asks for a pause of " + spanText(wait) + ". Waiting; no event is lost.")
+		l.Say("Sursa asks for a pause of " + duration.SpanText(wait) + ". Waiting; no event is lost.")
 	} else if !l.isTrouble {
 		l.Say(fmt.Sprintf("Could not read the feed, and will try again: %s.", err))
 	}
@@ -164,15 +166,15 @@ func (l *Listener) post(ctx context.Context, events *spool, finish func(entry)) 
 		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return &Stopped{Cause: err}
 		}
-		m, answer := l.message(event), Answer{}
+		m, answer := l.message(event), receiver.Answer{}
 		if l.Sender != nil {
-			answer = l.Sender.post(ctx, m, l.Sender.whileDown())
-			if !answer.Accepted() && (ctx.Err() != nil || answer.isUnsafe) {
+			answer = l.Sender.Post(ctx, m, l.Sender.WhileDown())
+			if !answer.Accepted() && (ctx.Err() != nil || answer.IsUnsafe) {
 				return stoppedAt(ctx, e.id, answer)
 			}
 		}
 		finish(e)
-		event.JSON = m.body
+		event.JSON = m.Body
 		l.Finished(event, answer)
 	}
 	return nil

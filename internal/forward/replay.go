@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sursa/terraform-provider-sursa/internal/receiver"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -30,17 +31,17 @@ type Stopped struct {
 func (e *Stopped) Error() string { return e.Cause.Error() }
 func (e *Stopped) Unwrap() error { return e.Cause }
 
-func stoppedAt(ctx context.Context, id sursa.ID, answer Answer) *Stopped {
+func stoppedAt(ctx context.Context, id sursa.ID, answer receiver.Answer) *Stopped {
 	return &Stopped{
 		Cause: cmp.Or[error](ctx.Err(), &recovery.BadAnswer{Problem: fmt.Sprintf("at %s, the receiver %s", id, answer)}),
-		At:    id, IsRefusal: ctx.Err() == nil && !answer.isUnreachable(), MayHaveArrived: answer.Status == 0 && answer.wasSent,
+		At:    id, IsRefusal: ctx.Err() == nil && !answer.IsUnreachable(), MayHaveArrived: answer.Status == 0 && answer.WasSent,
 	}
 }
 
 // Replay is the work of posting past events from the feed.
 type Replay struct {
 	Client *sursa.Client
-	Sender *Sender // nil for a dry run
+	Sender *receiver.Sender // nil for a dry run
 	Selection
 	Start Position
 	IDs   []sursa.ID // if any, just these are sent, and Start does not count
@@ -48,8 +49,8 @@ type Replay struct {
 	IncludeDelivered bool // also what the selection's webhook has delivered
 	KeepGoing        bool // past a refusal
 
-	Read     func(events int)                                             // while the feed is read
-	Finished func(event sursa.RawEvent, answer Answer, number, total int) // with an event; the answer is zero in a dry run
+	Read     func(events int)                                                      // while the feed is read
+	Finished func(event sursa.RawEvent, answer receiver.Answer, number, total int) // with an event; the answer is zero in a dry run
 }
 
 // Run posts the events oldest first, one at a time. An error is a [Stopped], unless nothing could be read.
@@ -104,12 +105,12 @@ func (r Replay) send(ctx context.Context, events *spool, e entry, number int) *S
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return &Stopped{Cause: err}
 	}
-	var answer Answer
+	var answer receiver.Answer
 	if r.Sender != nil {
-		answer = r.Sender.post(ctx, r.message(event), r.Sender.briefly())
+		answer = r.Sender.Post(ctx, r.message(event), r.Sender.Briefly())
 		if !answer.Accepted() {
 			// A long pause is not about this event, and going on would ignore it.
-			if stopped := stoppedAt(ctx, e.id, answer); !r.KeepGoing || !stopped.IsRefusal || answer.pause > 0 {
+			if stopped := stoppedAt(ctx, e.id, answer); !r.KeepGoing || !stopped.IsRefusal || answer.Pause > 0 {
 				return stopped
 			}
 		}

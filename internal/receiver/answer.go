@@ -1,4 +1,4 @@
-package forward
+package receiver
 
 import (
 	"cmp"
@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
@@ -32,17 +33,17 @@ type Answer struct {
 	Err      error  // why there was no answer
 
 	location string
-	pause    time.Duration // that it asks for
-	wasSent  bool
+	Pause    time.Duration // that it asks for
+	WasSent  bool
 	timedOut bool
-	isUnsafe bool // the certificate or the scheme is wrong, which no retry mends
+	IsUnsafe bool // the certificate or the scheme is wrong, which no retry mends
 }
 
 // Accepted tells whether the receiver answered 2xx.
 func (a Answer) Accepted() bool { return a.Status/100 == 2 }
 
-// isUnreachable means that the event itself cannot be at fault.
-func (a Answer) isUnreachable() bool { return a.Status == 0 && !a.wasSent }
+// IsUnreachable means that the event itself cannot be at fault.
+func (a Answer) IsUnreachable() bool { return a.Status == 0 && !a.WasSent }
 
 func (a Answer) isRedirect() bool { return a.Status/100 == 3 }
 
@@ -55,8 +56,8 @@ func (a Answer) String() string {
 	switch {
 	case a.Accepted():
 		return text
-	case a.pause > 0:
-		text += " and asks for a pause of " + spanText(a.pause)
+	case a.Pause > 0:
+		text += " and asks for a pause of " + duration.SpanText(a.Pause)
 	case a.isRedirect():
 		text += ", redirecting to " + cmp.Or(a.location, "nowhere") + ", and redirects are not followed"
 	case a.Status == http.StatusUnauthorized || a.Status == http.StatusForbidden:
@@ -75,16 +76,8 @@ func (a Answer) quotedBody() string {
 	return ` ("` + a.Body + `")`
 }
 
-// spanText gives "10 s" or "1h0m0s".
-func spanText(span time.Duration) string {
-	if span < time.Minute {
-		return fmt.Sprintf("%g s", span.Round(100*time.Millisecond).Seconds())
-	}
-	return span.Round(time.Second).String()
-}
-
 func (s *Sender) readAnswer(response *http.Response, took time.Duration) Answer {
-	answer := Answer{Status: response.StatusCode, Duration: took, wasSent: true, pause: transport.RetryAfter(response, s.Clock.Now())}
+	answer := Answer{Status: response.StatusCode, Duration: took, WasSent: true, Pause: transport.RetryAfter(response, s.Clock.Now())}
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxBodyRead)) // the status counts, however the body ends
 	if answer.Accepted() && len(body) == 0 {
 		return answer
@@ -98,13 +91,13 @@ func (s *Sender) readAnswer(response *http.Response, took time.Duration) Answer 
 }
 
 func (s *Sender) noAnswer(err error, wasSent bool) Answer {
-	answer := Answer{wasSent: wasSent, timedOut: errors.Is(err, errTimeout)}
+	answer := Answer{WasSent: wasSent, timedOut: errors.Is(err, errTimeout)}
 	_, isUntrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	_, isNotTLS := errors.AsType[tls.RecordHeaderError](err)
-	answer.isUnsafe = isUntrusted || isNotTLS
+	answer.IsUnsafe = isUntrusted || isNotTLS
 	switch cause := s.fitToPrint(err.Error()); {
 	case answer.timedOut:
-		answer.Err = errors.New("did not answer within " + spanText(s.Timeout))
+		answer.Err = errors.New("did not answer within " + duration.SpanText(s.Timeout))
 	case errors.Is(err, context.Canceled):
 		answer.Err = errors.New("had not answered yet")
 	case isUntrusted:

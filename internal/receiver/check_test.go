@@ -1,4 +1,4 @@
-package forward_test
+package receiver_test
 
 import (
 	"bytes"
@@ -21,7 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	acc "github.com/sursa/terraform-provider-sursa/internal/acctest"
-	"github.com/sursa/terraform-provider-sursa/internal/forward"
+	"github.com/sursa/terraform-provider-sursa/internal/receiver"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
@@ -106,10 +106,10 @@ func (h *handWritten) status(request *http.Request) int {
 	return http.StatusNoContent
 }
 
-func (h handWritten) check(t *testing.T) (report forward.Report) {
+func (h handWritten) check(t *testing.T) (report receiver.Report) {
 	synctest.Test(t, func(t *testing.T) {
 		h.seen = map[string]bool{}
-		sender, err := forward.NewSender(forward.Config{
+		sender, err := receiver.NewSender(receiver.Config{
 			URL: &url.URL{Scheme: "http", Host: "localhost"}, Secrets: []string{secret}, Timeout: time.Minute, Clock: transport.SystemClock{},
 			Network: acc.Network(func(request *http.Request) (*http.Response, error) {
 				if h.isSlow {
@@ -138,7 +138,7 @@ func TestCheckNamesEachFlaw(t *testing.T) {
 		return key
 	}
 	for name, c := range map[string]struct {
-		receiver    handWritten
+		flawed      handWritten
 		failed, fix string
 	}{
 		"no verification":              {handWritten{verifiesNothing: true}, forgeries, "Verify the signature"},
@@ -164,10 +164,10 @@ func TestCheckNamesEachFlaw(t *testing.T) {
 		"slow work":                    {handWritten{isSlow: true}, "take 10 seconds", "do slow work afterwards"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			report := c.receiver.check(t)
+			report := c.flawed.check(t)
 			var failed, fixes []string
 			for _, finding := range report.Findings {
-				if finding.Verdict == forward.Failed {
+				if finding.Verdict == receiver.Failed {
 					failed, fixes = append(failed, finding.Probe), append(fixes, finding.Fix)
 				}
 			}

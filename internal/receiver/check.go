@@ -1,4 +1,4 @@
-package forward
+package receiver
 
 import (
 	"cmp"
@@ -53,8 +53,8 @@ var taboos = []struct {
 func (s *Sender) Check(ctx context.Context) (Report, error) {
 	p := prober{sender: s, secret: s.Secrets[0]}
 	p.plain = p.signed(0, p.secret)
-	first := s.post(ctx, p.plain, never)
-	if first.isUnreachable() {
+	first := s.Post(ctx, p.plain, never)
+	if first.IsUnreachable() {
 		return Report{}, cmp.Or[error](ctx.Err(), &recovery.BadAnswer{Problem: "the receiver " + first.String()})
 	}
 	report := Report{Findings: []Finding{plainProbe.judge(first)}, Unseen: unseen(p)}
@@ -65,7 +65,7 @@ func (s *Sender) Check(ctx context.Context) (Report, error) {
 	for _, next := range probes {
 		finding := Finding{Must: next.must(), Probe: next.name, Verdict: Skipped}
 		if first.Accepted() && ctx.Err() == nil {
-			answer := s.post(ctx, next.build(p), never)
+			answer := s.Post(ctx, next.build(p), never)
 			finding, answers = next.judge(answer), append(answers, answer)
 		}
 		report.Findings = append(report.Findings, finding)
@@ -102,7 +102,7 @@ func (p probe) judge(answer Answer) Finding {
 // diagnose says why a plain delivery may have been refused.
 func (s *Sender) diagnose(ctx context.Context, p prober) string {
 	for _, flaw := range diagnoses {
-		if ctx.Err() == nil && s.post(ctx, flaw.build(p), never).Accepted() {
+		if ctx.Err() == nil && s.Post(ctx, flaw.build(p), never).Accepted() {
 			return flaw.fix
 		}
 	}

@@ -1,4 +1,4 @@
-package forward
+package receiver
 
 import (
 	"bytes"
@@ -45,7 +45,7 @@ type madeUpObject struct {
 	Type string          `json:"type"`
 }
 
-func (m MadeUp) message(now time.Time) message {
+func (m MadeUp) message(now time.Time) Message {
 	kind, _, _ := strings.Cut(m.Type, ".")
 	body := madeUpBody{
 		APIVersion: "1.60.0", CreatedAt: now.UTC().Truncate(time.Second), OrgID: 1, Payload: "full", Test: m.isTest, Type: m.Type,
@@ -68,9 +68,9 @@ func (m MadeUp) message(now time.Time) message {
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(body) // only Data could fail, and ParseData has checked it
-	return message{
+	return Message{
 		Delivery: verify.Delivery{EventID: body.ID, Type: body.Type, ID: body.Sequence, Sequence: body.Sequence},
-		body:     bytes.TrimSpace(encoded.Bytes()),
+		Body:     bytes.TrimSpace(encoded.Bytes()),
 	}
 }
 
@@ -103,5 +103,5 @@ func ParseData(text []byte) (json.RawMessage, error) {
 // SendMadeUp posts an event once, and returns its id.
 func (s *Sender) SendMadeUp(ctx context.Context, event MadeUp) (sursa.ID, Answer) {
 	m := event.message(s.Clock.Now())
-	return sursa.ID(m.EventID), s.post(ctx, m, never)
+	return sursa.ID(m.EventID), s.Post(ctx, m, never)
 }

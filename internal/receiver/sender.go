@@ -1,9 +1,8 @@
-// Package forward posts events to a receiver itself: past ones ([Replay]), new ones ([Listener]),
-// made-up ones ([Sender.SendMadeUp]) and probes ([Sender.Check]).
+// Package receiver posts to a receiver, and says what its answers prove.
 //
-// All of them post through one [Sender]. Replay and Listener share one reader of the feed, whose
-// [Position] keeps their promise: they skip no event in silence, and going on as they say repeats none that was accepted.
-package forward
+// Everything goes through one [Sender]: the feed's events ([Sender.Post]), made-up ones ([Sender.SendMadeUp])
+// and probes ([Sender.Check]).
+package receiver
 
 import (
 	"cmp"
@@ -89,17 +88,17 @@ func NewSender(config Config) (*Sender, error) {
 	return &Sender{config, keyring}, err
 }
 
-// message is one event to post.
-type message struct {
+// Message is one event to post.
+type Message struct {
 	verify.Delivery
-	body []byte
+	Body []byte
 	// header, if set, stands in for the right headers. Only probes have one.
 	header func(now time.Time) http.Header
 }
 
-// post makes attempts until the policy is content, and returns the last answer.
-func (s *Sender) post(ctx context.Context, m message, policy retryPolicy) Answer {
-	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, s.URL.String(), m.body)
+// Post makes attempts until the policy is content, and returns the last answer.
+func (s *Sender) Post(ctx context.Context, m Message, policy RetryPolicy) Answer {
+	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, s.URL.String(), m.Body)
 	if err != nil {
 		return Answer{Err: err}
 	}
@@ -125,7 +124,7 @@ func (s *Sender) post(ctx context.Context, m message, policy retryPolicy) Answer
 // attempt signs and sends a message once per round trip, and keeps the answer.
 type attempt struct {
 	sender  *Sender
-	message message
+	message Message
 	answer  Answer
 }
 
@@ -174,7 +173,7 @@ func (a *attempt) sign(request *http.Request) {
 	if m.header != nil {
 		maps.Copy(request.Header, m.header(s.Clock.Now()))
 	} else {
-		maps.Copy(request.Header, s.keyring.Header(m.Delivery, s.Clock.Now(), m.body))
+		maps.Copy(request.Header, s.keyring.Header(m.Delivery, s.Clock.Now(), m.Body))
 	}
 	added := http.Header{}
 	for _, header := range s.Headers {

@@ -1,4 +1,4 @@
-package forward
+package receiver
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/go-retryablehttp"
 
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
@@ -18,38 +19,38 @@ const (
 	maxPause     = 5 * time.Minute // that replay grants a receiver
 )
 
-// retryPolicy says whether to post again after a failure, and when. Each serves one message.
+// RetryPolicy says whether to post again after a failure, and when. Each serves one message.
 // None repeats a post that timed out: the receiver has that event, and may be at a breakpoint.
-type retryPolicy func(failure Answer) (wait time.Duration, again bool)
+type RetryPolicy func(failure Answer) (wait time.Duration, again bool)
 
 func never(Answer) (time.Duration, bool) { return 0, false }
 
 func backoff(failure Answer, retries int) time.Duration {
-	return max(failure.pause, retryablehttp.DefaultBackoff(firstWait, longestWait, retries, nil))
+	return max(failure.Pause, retryablehttp.DefaultBackoff(firstWait, longestWait, retries, nil))
 }
 
-// briefly outlasts a hiccup.
-func (s *Sender) briefly() retryPolicy {
+// Briefly outlasts a hiccup.
+func (s *Sender) Briefly() RetryPolicy {
 	retries := 0
 	return func(failure Answer) (time.Duration, bool) {
 		mayPass := failure.Status == 0 || transport.IsTransient(failure.Status)
-		if !mayPass || failure.isUnsafe || failure.timedOut && failure.wasSent || failure.pause > maxPause || retries == briefRetries {
+		if !mayPass || failure.IsUnsafe || failure.timedOut && failure.WasSent || failure.Pause > maxPause || retries == briefRetries {
 			return 0, false
 		}
 		wait := backoff(failure, retries)
 		retries++
-		s.Say(fmt.Sprintf("The receiver %s; trying again in %s.", failure, spanText(wait)))
+		s.Say(fmt.Sprintf("The receiver %s; trying again in %s.", failure, duration.SpanText(wait)))
 		return wait, true
 	}
 }
 
-// whileDown waits without limit for a receiver that is away or asks for a pause, and says so once.
+// WhileDown waits without limit for a receiver that is away or asks for a pause, and says so once.
 // A dropped connection gets only brief retries, since this very event may be what crashes the receiver.
-func (s *Sender) whileDown() retryPolicy {
+func (s *Sender) WhileDown() RetryPolicy {
 	retries, drops := 0, 0
 	return func(failure Answer) (time.Duration, bool) {
-		isDown := failure.isUnreachable() && !failure.isUnsafe || slices.Contains(awayStatuses, failure.Status)
-		if isDropped := failure.Status == 0 && failure.wasSent && !failure.timedOut; isDropped {
+		isDown := failure.IsUnreachable() && !failure.IsUnsafe || slices.Contains(awayStatuses, failure.Status)
+		if isDropped := failure.Status == 0 && failure.WasSent && !failure.timedOut; isDropped {
 			drops++
 			isDown = drops <= briefRetries
 		}
