@@ -58,9 +58,10 @@ func TestReleasedStateOpensWholeAndPlansNothing(t *testing.T) {
 	for _, name := range []string{
 		"0.1.0/plain", "0.1.0/webhook-only", "0.1.0/encrypted", "0.1.0/imported", "0.1.0/revoked",
 		"0.2.0/plain", "0.2.0/encrypted", "0.2.0/adopted", "0.2.0/moved",
+		"0.3.0/plain", "0.3.0/encrypted", "0.3.0/adopted", "0.3.0/revoked",
 	} {
 		t.Run(name, func(t *testing.T) {
-			if name == "0.2.0/adopted" {
+			if strings.HasSuffix(name, "/adopted") {
 				acc.Needs(t, acc.WriteOnly)
 			}
 			p, _ := openRelease(t, name)
@@ -81,7 +82,7 @@ func TestReleasedStateOpensWholeAndPlansNothing(t *testing.T) {
 }
 
 func TestReleasedStateFetchesItsUnansweredRotation(t *testing.T) {
-	for _, version := range []string{"0.1.0", "0.2.0"} {
+	for _, version := range []string{"0.1.0", "0.2.0", "0.3.0"} {
 		t.Run(version, func(t *testing.T) {
 			p, server := openRelease(t, version+"/unanswered")
 			assert.Contains(t, p.Apply(), "finishes a rotation whose reply was lost")

@@ -18,6 +18,7 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/lists"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
+	"github.com/sursa/terraform-provider-sursa/internal/scrub"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -105,7 +106,7 @@ func (l *listResource) List(ctx context.Context, req list.ListRequest, stream *l
 	stream.Results = func(yield func(list.ListResult) bool) {
 		for _, webhook := range found {
 			state, result := newImportedModel(webhook), req.NewListResult(ctx)
-			result.DisplayName = sursa.Printable(sursa.Host(webhook.URL) + " " + webhook.Description)
+			result.DisplayName = scrub.Printable(sursa.Host(webhook.URL) + " " + webhook.Description)
 			result.Diagnostics, diags = diags, nil
 			result.Diagnostics.Append(result.Identity.Set(ctx, identityModel{state.ID})...)
 			if req.IncludeResource {
