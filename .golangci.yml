@@ -12,7 +12,7 @@ linters:
     depguard:
       rules:
         leaves:
-          files: ["**/internal/verify/*.go", "**/internal/duration/*.go", "**/internal/publichost/*.go", "!$test"]
+          files: ["**/internal/verify/*.go", "**/internal/duration/*.go", "**/internal/publichost/*.go", "**/internal/scrub/*.go", "!$test"]
           allow: [$gostd]
         rotation:
           files: ["**/internal/rotation/*.go", "!$test"]
@@ -25,6 +25,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/sursa/terraform-provider-sursa/internal/duration
+            - github.com/sursa/terraform-provider-sursa/internal/scrub
             - github.com/sursa/terraform-provider-sursa/internal/publichost
             - github.com/sursa/terraform-provider-sursa/internal/sursa/transport
           deny:
@@ -40,6 +41,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/sursa/terraform-provider-sursa/internal/duration
+            - github.com/sursa/terraform-provider-sursa/internal/scrub
             - github.com/sursa/terraform-provider-sursa/internal/sursa
           deny:
             - pkg: github.com/sursa
@@ -49,6 +51,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/sursa/terraform-provider-sursa/internal/duration
+            - github.com/sursa/terraform-provider-sursa/internal/scrub
             - github.com/sursa/terraform-provider-sursa/internal/inventory
             - github.com/sursa/terraform-provider-sursa/internal/sursa
           deny:
@@ -60,6 +63,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/sursa/terraform-provider-sursa/internal/duration
+            - github.com/sursa/terraform-provider-sursa/internal/scrub
             - github.com/sursa/terraform-provider-sursa/internal/recovery
             - github.com/sursa/terraform-provider-sursa/internal/sursa
             - github.com/sursa/terraform-provider-sursa/internal/verify

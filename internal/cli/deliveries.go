@@ -73,7 +73,7 @@ func (a *App) deliveries(ctx context.Context, command *cli.Command) error {
 	for _, delivery := range found.Rows {
 		for _, attempt := range delivery.Attempts {
 			if attempt.Error != nil {
-				*attempt.Error = inv.API.ScrubAbout(webhook.URL, *attempt.Error)
+				*attempt.Error = inv.API.Scrubber().WithURL(webhook.URL).Text(*attempt.Error)
 			}
 		}
 	}

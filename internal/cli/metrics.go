@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/common/expfmt"
 
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
+	"github.com/sursa/terraform-provider-sursa/internal/scrub"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -78,7 +79,7 @@ func labelsOf(h recovery.Health) []*dto.LabelPair {
 }
 
 func label(name, value string) *dto.LabelPair {
-	return &dto.LabelPair{Name: &name, Value: new(sursa.Printable(value))}
+	return &dto.LabelPair{Name: &name, Value: new(scrub.Printable(value))}
 }
 
 func wasRead(h recovery.Health) bool { return h.Err == nil && h.Problem != recovery.Missing }

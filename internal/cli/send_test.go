@@ -58,11 +58,11 @@ func TestSendPostsADeliveryAsSursaWould(t *testing.T) {
 func TestTextFromAReceiverIsShortAndHarmless(t *testing.T) {
 	term := newTerminal(t).withWebhook()
 	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		http.Error(w, "\x1b[2Jno route\r\nfor "+r.RequestURI+" "+r.Header.Get("Authorization")+" "+term.Receiver.Held()+strings.Repeat(" more", 1e5), http.StatusNotFound)
+		http.Error(w, "\x1b[2Jno route\r\nfor "+r.RequestURI+" "+r.URL.RawQuery[len("key="):]+" "+r.Header.Get("Authorization")+" "+term.Receiver.Held()+strings.Repeat(" more", 1e5), http.StatusNotFound)
 	}))
 	defer receiver.Close()
-	output := term.run(2, "send", "a.b", "-to", receiver.URL+"/hooks/t0ken?key=t0ken2", "-header", "Authorization: Bearer t0ken3")
-	assert.Contains(t, output, "no route for /hooks/[redacted]")
+	output := term.run(2, "send", "a.b", "-to", receiver.URL+"/hooks/t0ken?key=t0ken2%3D", "-header", "Authorization: Bearer t0ken3")
+	assert.Contains(t, output, "no route for [redacted]")
 	assert.NotRegexp(t, "t0ken|whsec_|\x1b", output)
 	assert.Less(t, len(output), 400)
 }

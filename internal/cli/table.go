@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/fatih/color"
 
-	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/scrub"
 )
 
 // table is rows that are printed in aligned columns.
@@ -32,7 +32,7 @@ func (a *App) newTable(now time.Time, headings ...string) *table {
 // add shows an empty cell as a dash, so that a script can split a line at its spaces.
 func (t *table) add(isBad bool, cells ...string) {
 	for i, cell := range cells {
-		cells[i] = cmp.Or(sursa.Printable(cell), "-")
+		cells[i] = cmp.Or(scrub.Printable(cell), "-")
 	}
 	t.rows, t.isBad = append(t.rows, cells), append(t.isBad, isBad)
 }

@@ -100,7 +100,7 @@ func (inv *Inventory) Test(ctx context.Context, id sursa.ID) (result sursa.TestR
 		return err
 	})
 	if result.Error != nil {
-		*result.Error = inv.API.ScrubAbout(inv.list.lastSeen(id).URL, *result.Error)
+		*result.Error = inv.API.Scrubber().WithURL(inv.list.lastSeen(id).URL).Text(*result.Error)
 	}
 	return result, err
 }

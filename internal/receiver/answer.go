@@ -9,12 +9,9 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"regexp"
-	"strings"
 	"time"
 
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
-	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
@@ -85,7 +82,7 @@ func (s *Sender) readAnswer(response *http.Response, took time.Duration) Answer 
 	answer.Body = s.fitToPrint(string(body))
 	if location, err := url.Parse(response.Header.Get("Location")); err == nil {
 		location.User, location.RawQuery = nil, ""
-		answer.location = s.fitToPrint(location.String())
+		answer.location = s.scrubber.Known(location.String())
 	}
 	return answer
 }
@@ -112,27 +109,9 @@ func (s *Sender) noAnswer(err error, wasSent bool) Answer {
 	return answer
 }
 
-var (
-	anySecret = regexp.MustCompile(`whsec_[\w+/=-]+`)
-	plainWord = regexp.MustCompile(`^([a-z]{0,12}|.{0,3})$`)
-)
-
-// fitToPrint shortens a receiver's text, and hides what it may echo of the secret, the headers and the URL's tokens.
+// fitToPrint shortens a receiver's text, and hides what it may echo of the secrets, the headers and the URL's tokens.
 func (s *Sender) fitToPrint(text string) string {
-	password, _ := s.URL.User.Password()
-	private := append(strings.Split(s.URL.EscapedPath(), "/"), password)
-	for _, values := range s.URL.Query() {
-		private = append(private, values...)
-	}
-	for _, header := range s.Headers {
-		private = append(private, strings.Fields(header.Value)...)
-	}
-	for _, word := range private {
-		if !plainWord.MatchString(word) {
-			text = strings.ReplaceAll(text, word, "[redacted]")
-		}
-	}
-	letters := []rune(sursa.Printable(anySecret.ReplaceAllString(text, "[redacted]")))
+	letters := []rune(s.scrubber.Text(text))
 	if len(letters) > maxBodyShown {
 		return string(letters[:maxBodyShown]) + "…"
 	}

@@ -22,6 +22,7 @@ import (
 	"github.com/hashicorp/go-retryablehttp"
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/sursa/terraform-provider-sursa/internal/scrub"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
@@ -74,7 +75,8 @@ type Config struct {
 // Sender posts signed events to one URL. It has connections of its own, and never sees the API key.
 type Sender struct {
 	Config
-	keyring *verify.Keyring
+	keyring  *verify.Keyring
+	scrubber scrub.Scrubber
 }
 
 // NewSender sends nothing.
@@ -85,7 +87,18 @@ func NewSender(config Config) (*Sender, error) {
 		config.Network = network
 	}
 	keyring, err := verify.NewKeyring(config.Secrets...)
-	return &Sender{config, keyring}, err
+	return &Sender{Config: config, keyring: keyring, scrubber: config.scrubber()}, err
+}
+
+func (c Config) scrubber() scrub.Scrubber {
+	scrubber := scrub.Scrubber{}.WithURL(c.URL.String())
+	for _, header := range c.Headers {
+		scrubber = scrubber.WithHeader(header.Value)
+	}
+	for _, secret := range c.Secrets {
+		scrubber = scrubber.With(strings.TrimPrefix(secret, "whsec_"))
+	}
+	return scrubber
 }
 
 // Message is one event to post.

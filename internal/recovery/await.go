@@ -93,7 +93,7 @@ func (r *repair) dealWithFailure(ctx context.Context, e *event) error {
 	if code := e.lastAttempt.StatusCode; code != nil && *code == http.StatusGone {
 		return r.disabled()
 	}
-	failure := fmt.Sprintf("For %s the receiver %s", e.id, r.api.ScrubAbout(r.Webhook.URL, Answer(e.lastAttempt.Outcome)))
+	failure := fmt.Sprintf("For %s the receiver %s", e.id, r.api.Scrubber().WithURL(r.Webhook.URL).Text(Answer(e.lastAttempt.Outcome)))
 	_, err := Test(ctx, r.Inventory, r.Webhook.ID)
 	if _, isDown := errors.AsType[*BadAnswer](err); isDown {
 		return r.incomplete(failure + ", and it fails a test event too. " + howToFix(e.lastAttempt.Outcome) + ", then run " + r.health.recoverCommand() + ".")

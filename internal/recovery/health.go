@@ -102,11 +102,11 @@ func judge(client *sursa.Client, webhook sursa.Webhook, log *Log, rules Rules) H
 	now := client.Now()
 	queued, exhausted := slices.DeleteFunc(log.with(Queued), rules.ignores), slices.DeleteFunc(log.with(Exhausted), rules.ignores)
 	h := Health{
-		Webhook: webhook, Description: client.Scrub(webhook.Description), Queued: len(queued), Exhausted: len(exhausted),
+		Webhook: webhook, Description: client.Scrubber().Text(webhook.Description), Queued: len(queued), Exhausted: len(exhausted),
 		LastSuccessAt: log.LastSuccessAt, LastAttempt: log.LastAttempt, NextAttemptAt: log.nextAttemptAt,
 	}
 	if h.LastAttempt.Error != nil {
-		h.LastAttempt.Error = new(client.ScrubAbout(webhook.URL, *h.LastAttempt.Error))
+		h.LastAttempt.Error = new(client.Scrubber().WithURL(webhook.URL).Text(*h.LastAttempt.Error))
 	}
 	for _, e := range slices.Concat(queued, exhausted) {
 		h.oldestUndelivered, h.FailingSince = earlier(h.oldestUndelivered, e.queuedAt), earlier(h.FailingSince, e.firstFailureAt)

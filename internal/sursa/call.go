@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/sursa/terraform-provider-sursa/internal/scrub"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
@@ -52,7 +53,7 @@ type call struct {
 	body         []byte
 	assumption   string   // the one that gives the reply its shape; empty if that is documented
 	key          string   // the idempotency key; random if empty
-	private      []string // text in the body that messages must not repeat
+	webhookURLs  []string // that the body holds, and whose tokens messages must not repeat
 }
 
 func (c call) String() string { return c.method + " " + c.path }
@@ -83,7 +84,7 @@ func (c *Client) prepare(call call) transport.Call {
 		MayBeRunning: func(reply transport.Reply) bool {
 			return call.key != "" || parseErrorBody(reply.Body).Code == "idempotency_in_progress"
 		},
-		Scrub: func(text string) string { return c.Scrub(text) },
+		Scrub: c.Scrubber().Text,
 	}
 	if call.query != nil { // only lists take one
 		prepared.URL += "?" + call.query.Encode()
@@ -145,5 +146,13 @@ func decode[T shape](c *Client, call call, body []byte) (T, error) {
 }
 
 func (c *Client) misfit(call call, problem error) error {
-	return &ShapeError{Call: call.String(), Assumption: call.assumption, Problem: c.Scrub(problem.Error(), call.private...)}
+	return &ShapeError{Call: call.String(), Assumption: call.assumption, Problem: c.scrubberFor(call).Text(problem.Error())}
+}
+
+func (c *Client) scrubberFor(call call) scrub.Scrubber {
+	scrubber := c.Scrubber()
+	for _, webhookURL := range call.webhookURLs {
+		scrubber = scrubber.WithURL(webhookURL)
+	}
+	return scrubber
 }

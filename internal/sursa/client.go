@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
+	"github.com/sursa/terraform-provider-sursa/internal/scrub"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
@@ -100,3 +101,6 @@ func (c *Client) TimeOf(ctx context.Context, moment duration.Moment) time.Time {
 	}
 	return moment.Time(c.Now())
 }
+
+// Scrubber hides the API key and signing secrets. All text from Sursa goes through it before it is shown.
+func (c *Client) Scrubber() scrub.Scrubber { return scrub.Scrubber{}.With(c.config.APIKey) }

@@ -52,9 +52,9 @@ func (c *Client) checkReply(call call, reply transport.Reply) error {
 	e := &APIError{
 		Call:      call.String(),
 		Status:    reply.Status,
-		Message:   c.Scrub(told.Message, call.private...),
+		Message:   c.scrubberFor(call).Text(told.Message),
 		Field:     told.Field,
-		RequestID: Printable(c.scrubKnown(reply.Header.Get("X-Request-Id"))),
+		RequestID: c.Scrubber().Known(reply.Header.Get("X-Request-Id")),
 		isJSON:    isJSON,
 	}
 	switch {

@@ -61,8 +61,8 @@ func TestCheckWebhookURL(t *testing.T) {
 
 func TestScrubLeavesOnlyTheHostOfAURL(t *testing.T) {
 	client := sursa.New(sursa.Config{APIKey: "the-key", Config: transport.Config{Clock: transport.SystemClock{}}})
-	assert.Equal(t, "to https://[redacted]@a.example.com/[redacted] failed", client.Scrub(`to https://u:p@ss@a.example.com/x?f={"a":1}&token=t failed`))
-	assert.Equal(t, "a [2J b", client.Scrub("a\x1b[2J\r\nb\u202e"))
+	assert.Equal(t, "to https://[redacted]@a.example.com/[redacted] failed", client.Scrubber().Text(`to https://u:p@ss@a.example.com/x?f={"a":1}&token=t failed`))
+	assert.Equal(t, "a [2J b", client.Scrubber().Text("a\x1b[2J\r\nb\u202e"))
 }
 
 func TestCanonicalURL(t *testing.T) {
@@ -90,7 +90,7 @@ func TestAMistypedURLGivesNoTokenAway(t *testing.T) {
 		assert.NotContains(t, sursa.CheckWebhookURL(mistyped).Error(), "t0ken")
 	}
 	client := sursa.New(sursa.Config{APIKey: "the-key", Config: transport.Config{Clock: transport.SystemClock{}}})
-	assert.Equal(t, "no [redacted]", client.ScrubAbout("https://a.example.com/t0ken%3D%3D", "no /t0ken%3D%3D"))
+	assert.Equal(t, "no [redacted]", client.Scrubber().WithURL("https://a.example.com/t0ken%3D%3D").Text("no /t0ken%3D%3D"))
 }
 
 func TestASlipOfTheKeyboardIsToldFromANewType(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/net/idna"
 
 	"github.com/sursa/terraform-provider-sursa/internal/publichost"
+	"github.com/sursa/terraform-provider-sursa/internal/scrub"
 )
 
 var (
@@ -63,7 +64,7 @@ func Host(webhookURL string) string {
 	if err != nil {
 		return "an invalid URL"
 	}
-	return Printable(parsed.Host)
+	return scrub.Printable(parsed.Host)
 }
 
 // SameURL tells whether two spellings plainly lead to the same request.

@@ -95,7 +95,7 @@ func (r registered) check() error { return require("id", r.ID != "") }
 func (c *Client) CreateWebhook(ctx context.Context, settings Settings) (Registration, error) {
 	create := call{
 		method: http.MethodPost, path: webhooksPath, body: jsonBody(settings),
-		assumption: "webhook-object", private: urlCredentials(settings.URL),
+		assumption: "webhook-object", webhookURLs: []string{settings.URL},
 	}
 	reply, err := c.transport.DoForSecret(ctx, c.prepare(create))
 	if err != nil {
@@ -130,7 +130,7 @@ func (c *Client) UpdateWebhook(ctx context.Context, id ID, from, to Settings) (W
 	}
 	return fetch[Webhook](ctx, c, call{
 		method: http.MethodPatch, path: webhookPath(id), body: jsonBody(patch),
-		private: append(urlCredentials(from.URL), urlCredentials(to.URL)...),
+		webhookURLs: []string{from.URL, to.URL},
 	})
 }
 
