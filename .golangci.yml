@@ -64,7 +64,6 @@ linters:
           allow:
             - github.com/sursa/terraform-provider-sursa/internal/duration
             - github.com/sursa/terraform-provider-sursa/internal/scrub
-            - github.com/sursa/terraform-provider-sursa/internal/recovery
             - github.com/sursa/terraform-provider-sursa/internal/sursa
             - github.com/sursa/terraform-provider-sursa/internal/verify
           deny:

@@ -16,6 +16,7 @@ import (
 	"github.com/mattn/go-isatty"
 
 	"github.com/sursa/terraform-provider-sursa/internal/forward"
+	"github.com/sursa/terraform-provider-sursa/internal/receiver"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
@@ -82,7 +83,9 @@ func (a *App) Run(ctx context.Context, args []string) int {
 	if !errors.Is(err, errReported) {
 		a.report(err, args)
 	}
-	if _, isBad := errors.AsType[*recovery.BadAnswer](err); isBad {
+	_, isBad := errors.AsType[*recovery.BadAnswer](err)
+	_, isNotAccepted := errors.AsType[*receiver.NotAcceptedError](err)
+	if isBad || isNotAccepted {
 		return exitBadAnswer
 	}
 	return exitNoAnswer
@@ -113,6 +116,9 @@ func (a *App) report(err error, args []string) {
 	}
 	if sursa.IsUnauthorized(err) {
 		a.notef("Check that SURSA_API_KEY belongs to this endpoint, and has the admin role and the webhooks:manage scope.")
+	}
+	if post, ok := errors.AsType[*receiver.NotAcceptedError](err); ok && hintFor(post.Answer) != "" {
+		a.notef("%s", hintFor(post.Answer))
 	}
 	if withAdvice, ok := errors.AsType[advised](err); ok {
 		a.notef("%s", withAdvice.advice)

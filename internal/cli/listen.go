@@ -96,7 +96,7 @@ func (a *App) postFrom(ctx context.Context, command *cli.Command, listener *forw
 			a.printf("%s  %s", eventLine(event), answer)
 			return
 		}
-		a.printf("%s  refused: the receiver %s", eventLine(event), answer)
+		a.printf("%s", refusalLine(event, answer))
 		if answer.Status == 0 {
 			a.printf("  The receiver may have stored it all the same. If it is just slow, raise -timeout.")
 		}

@@ -169,3 +169,21 @@ func wayOn(stopped *forward.Stopped) string {
 	}
 	return advice + "To go on, run the same command with " + strings.Join(stopped.Position.Flags(), " ")
 }
+
+// hintFor says what an answer points at, or returns "".
+func hintFor(answer receiver.Answer) string {
+	switch {
+	case answer.Failure == receiver.Untrusted:
+		return "For a self-signed certificate, add -insecure."
+	case answer.Failure == receiver.NotTLS:
+		return "Try http:// in -to."
+	case answer.RefusesSignature():
+		return "It may hold another secret."
+	}
+	return ""
+}
+
+// refusalLine is for an event that replay or listen goes on past.
+func refusalLine(event sursa.RawEvent, answer receiver.Answer) string {
+	return strings.TrimSpace(fmt.Sprintf("%s  refused: the receiver %s. %s", eventLine(event), answer, hintFor(answer)))
+}

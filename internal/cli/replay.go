@@ -54,7 +54,7 @@ func (a *App) replay(ctx context.Context, command *cli.Command) error {
 			a.progressf("Sent %d of %d events%s", number, total, pace.timeLeft(a.Clock.Now(), number, total))
 		default:
 			refused = append(refused, event.ID)
-			a.printf("%s  refused: the receiver %s", eventLine(event), answer)
+			a.printf("%s", refusalLine(event, answer))
 		}
 	}
 	err = replay.Run(ctx)

@@ -10,7 +10,6 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/sursa/terraform-provider-sursa/internal/receiver"
-	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 )
 
 // maxDataBytes is more than a receiver has to take.
@@ -39,7 +38,7 @@ func (a *App) send(ctx context.Context, command *cli.Command) error {
 	}
 	id, answer := sender.SendMadeUp(ctx, event)
 	if !answer.Accepted() {
-		return cmp.Or[error](ctx.Err(), &recovery.BadAnswer{Problem: fmt.Sprintf("for %s, the receiver %s", id, answer)})
+		return cmp.Or[error](ctx.Err(), &receiver.NotAcceptedError{EventID: string(id), Answer: answer})
 	}
 	a.printf("Sent %s %s. The receiver %s.", event.Type, id, answer)
 	if answer.Body != "" {

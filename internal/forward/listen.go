@@ -169,7 +169,7 @@ func (l *Listener) post(ctx context.Context, events *spool, finish func(entry)) 
 		m, answer := l.message(event), receiver.Answer{}
 		if l.Sender != nil {
 			answer = l.Sender.Post(ctx, m, l.Sender.WhileDown())
-			if !answer.Accepted() && (ctx.Err() != nil || answer.IsUnsafe) {
+			if !answer.Accepted() && (ctx.Err() != nil || answer.IsMisconfigured()) {
 				return stoppedAt(ctx, e.id, answer)
 			}
 		}

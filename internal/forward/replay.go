@@ -3,7 +3,6 @@ package forward
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -33,7 +32,7 @@ func (e *Stopped) Unwrap() error { return e.Cause }
 
 func stoppedAt(ctx context.Context, id sursa.ID, answer receiver.Answer) *Stopped {
 	return &Stopped{
-		Cause: cmp.Or[error](ctx.Err(), &recovery.BadAnswer{Problem: fmt.Sprintf("at %s, the receiver %s", id, answer)}),
+		Cause: cmp.Or[error](ctx.Err(), &receiver.NotAcceptedError{EventID: string(id), Answer: answer}),
 		At:    id, IsRefusal: ctx.Err() == nil && !answer.IsUnreachable(), MayHaveArrived: answer.Status == 0 && answer.WasSent,
 	}
 }

@@ -7,8 +7,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-
-	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 )
 
 // Verdict is how a probe went.
@@ -46,7 +44,7 @@ var taboos = []struct {
 		func(a Answer) bool { return a.Status == http.StatusGone }},
 	{"redirect", "Sursa follows no redirect. Use the final URL, and keep any login page away from it.", Answer.isRedirect},
 	{"take 10 seconds", "Answer within 10 seconds: store the event, and do slow work afterwards.",
-		func(a Answer) bool { return a.timedOut || a.Duration >= AnswerTimeout }},
+		func(a Answer) bool { return a.Failure == TimedOut || a.Duration >= AnswerTimeout }},
 }
 
 // Check runs Sursa's checklist for receivers. It is an error if the receiver cannot be reached at all.
@@ -55,7 +53,7 @@ func (s *Sender) Check(ctx context.Context) (Report, error) {
 	p.plain = p.signed(0, p.secret)
 	first := s.Post(ctx, p.plain, never)
 	if first.IsUnreachable() {
-		return Report{}, cmp.Or[error](ctx.Err(), &recovery.BadAnswer{Problem: "the receiver " + first.String()})
+		return Report{}, cmp.Or[error](ctx.Err(), &NotAcceptedError{Answer: first})
 	}
 	report := Report{Findings: []Finding{plainProbe.judge(first)}, Unseen: unseen(p)}
 	answers := []Answer{first}

@@ -45,21 +45,28 @@ type madeUpObject struct {
 	Type string          `json:"type"`
 }
 
+// message is harmless to a receiver that ignores what is older than it holds. Its sequence is the lowest
+// that there is, and its object is one that cannot exist, unless the data names one.
 func (m MadeUp) message(now time.Time) Message {
 	kind, _, _ := strings.Cut(m.Type, ".")
+	random := strings.ReplaceAll(uuid.NewString(), "-", "")
 	body := madeUpBody{
-		APIVersion: "1.60.0", CreatedAt: now.UTC().Truncate(time.Second), OrgID: 1, Payload: "full", Test: m.isTest, Type: m.Type,
-		ID:       "evt_" + strings.ReplaceAll(uuid.NewString(), "-", ""),
-		Data:     m.Data,
-		Object:   madeUpObject{ID: json.RawMessage("1"), Type: kind},
-		Sequence: now.Unix(), // it grows, so that no receiver takes the event for a stale one
+		APIVersion: "1.60.0",
+		CreatedAt:  now.UTC().Truncate(time.Second),
+		Data:       m.Data,
+		ID:         "evt_" + random,
+		Object:     madeUpObject{ID: objectNamedIn(m.Data, kind), Type: kind},
+		OrgID:      1,
+		Payload:    "full",
+		Sequence:   1,
+		Test:       m.isTest,
+		Type:       m.Type,
+	}
+	if body.Object.ID == nil {
+		body.Object.ID = fmt.Appendf(nil, `"made-up-%s"`, random[:12])
 	}
 	if body.Data == nil {
-		body.Data = json.RawMessage(`{"id":1,"title":"An example"}`)
-	}
-	var about struct{ ID json.RawMessage }
-	if json.Unmarshal(body.Data, &about) == nil && objectID.Match(about.ID) {
-		body.Object.ID = about.ID
+		body.Data = fmt.Appendf(nil, `{%q:{"id":%s,"title":"An example"}}`, kind, body.Object.ID)
 	}
 	if m.IsThin {
 		body.Payload, body.Data = "thin", nil
@@ -74,7 +81,20 @@ func (m MadeUp) message(now time.Time) Message {
 	}
 }
 
-var objectID = regexp.MustCompile(`^["\d]`)
+var stringOrNumber = regexp.MustCompile(`^["\d]`)
+
+// objectNamedIn returns the id in {"card": {"id": …}}, as Sursa shapes data, or else in {"id": …}. Without one it returns nil.
+func objectNamedIn(data json.RawMessage, kind string) json.RawMessage {
+	var outer, inner map[string]json.RawMessage
+	_ = json.Unmarshal(data, &outer) // what is no object names nothing
+	_ = json.Unmarshal(outer[kind], &inner)
+	for _, id := range []json.RawMessage{inner["id"], outer["id"]} {
+		if stringOrNumber.Match(id) {
+			return id
+		}
+	}
+	return nil
+}
 
 // ParseData reads an event's data as a user saved it.
 func ParseData(text []byte) (json.RawMessage, error) {
@@ -88,7 +108,7 @@ func ParseData(text []byte) (json.RawMessage, error) {
 		return nil, errors.New("it is not UTF-8 text; save it in that encoding")
 	}
 	if !bytes.HasPrefix(compact.Bytes(), []byte("{")) {
-		return nil, errors.New(`it must hold one JSON object, such as {"id": 42, "title": "Hello"}`)
+		return nil, errors.New(`it must hold one JSON object, such as {"card": {"id": "c1"}}`)
 	}
 	var whole struct {
 		ID   string

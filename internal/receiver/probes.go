@@ -98,12 +98,7 @@ func (p prober) make(event MadeUp) Message {
 
 // signed returns a new event whose signatures are for its body as it is now, at a time that is off by skew.
 func (p prober) signed(skew time.Duration, secrets ...string) Message {
-	m := p.make(MadeUp{Type: probeType})
-	keyring, _ := verify.NewKeyring(secrets...) // they have been decoded before
-	delivery, body := m.Delivery, m.Body
-	delivery.Attempt = 1
-	m.header = func(now time.Time) http.Header { return keyring.Header(delivery, now.Add(skew), body) }
-	return m
+	return p.make(MadeUp{Type: probeType}).signedWith(skew, secrets...)
 }
 
 func (p prober) encodedKey() string { return strings.TrimPrefix(p.secret, "whsec_") }

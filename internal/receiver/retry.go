@@ -2,8 +2,6 @@ package receiver
 
 import (
 	"fmt"
-	"net/http"
-	"slices"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
@@ -33,8 +31,9 @@ func backoff(failure Answer, retries int) time.Duration {
 func (s *Sender) Briefly() RetryPolicy {
 	retries := 0
 	return func(failure Answer) (time.Duration, bool) {
-		mayPass := failure.Status == 0 || transport.IsTransient(failure.Status)
-		if !mayPass || failure.IsUnsafe || failure.timedOut && failure.WasSent || failure.Pause > maxPause || retries == briefRetries {
+		mayPass := (failure.Status == 0 && !failure.IsMisconfigured()) || transport.IsTransient(failure.Status)
+		isAtWork := failure.Failure == TimedOut && failure.WasSent
+		if !mayPass || isAtWork || failure.Pause > maxPause || retries == briefRetries {
 			return 0, false
 		}
 		wait := backoff(failure, retries)
@@ -49,8 +48,8 @@ func (s *Sender) Briefly() RetryPolicy {
 func (s *Sender) WhileDown() RetryPolicy {
 	retries, drops := 0, 0
 	return func(failure Answer) (time.Duration, bool) {
-		isDown := failure.IsUnreachable() && !failure.IsUnsafe || slices.Contains(awayStatuses, failure.Status)
-		if isDropped := failure.Status == 0 && failure.WasSent && !failure.timedOut; isDropped {
+		isDown := (failure.IsUnreachable() && !failure.IsMisconfigured()) || failure.IsBusy()
+		if failure.Failure == Dropped {
 			drops++
 			isDown = drops <= briefRetries
 		}
@@ -61,6 +60,3 @@ func (s *Sender) WhileDown() RetryPolicy {
 		return backoff(failure, retries-1), isDown
 	}
 }
-
-// awayStatuses are what a receiver answers that is busy, and a proxy whose receiver restarts.
-var awayStatuses = []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}

@@ -1,15 +1,15 @@
 // Package receiver posts to a receiver, and says what its answers prove.
 //
-// Everything goes through one [Sender]: the feed's events ([Sender.Post]), made-up ones ([Sender.SendMadeUp])
-// and probes ([Sender.Check]).
+// Everything goes through one [Sender]: the feed's events ([Sender.Post]), made-up ones ([Sender.SendMadeUp]),
+// Sursa's checklist ([Sender.Check]) and the question whether it holds a secret ([Confirm]).
+//
+// A receiver is judged only on its own evidence. Silence, a rate limit and a proxy's error are none: see [Answer.IsEvidence].
 package receiver
 
 import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"errors"
-	"fmt"
 	"maps"
 	"math"
 	"net/http"
@@ -20,45 +20,14 @@ import (
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
-	"golang.org/x/net/http/httpguts"
 
 	"github.com/sursa/terraform-provider-sursa/internal/scrub"
-	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
 )
 
 // AnswerTimeout is how long Sursa waits for a receiver.
 const AnswerTimeout = 10 * time.Second
-
-// ParseTarget reads the URL of a receiver. Its errors never quote the text, which may hold a token.
-func ParseTarget(text string) (*url.URL, error) {
-	target, err := url.Parse(strings.TrimSpace(text))
-	if err != nil || !sursa.IsHTTP(target) {
-		return nil, errors.New("it must be a URL with its scheme and a well-formed host, such as http://localhost:8080/sursa")
-	}
-	return target, nil
-}
-
-// Header is one that the user adds to every post.
-type Header struct{ Name, Value string }
-
-// ParseHeader reads "Name: value". Its errors never quote the value, which may be a token.
-func ParseHeader(text string) (Header, error) {
-	name, value, hasColon := strings.Cut(text, ":")
-	header := Header{http.CanonicalHeaderKey(strings.TrimSpace(name)), strings.TrimSpace(value)}
-	switch {
-	case !hasColon || !httpguts.ValidHeaderFieldName(header.Name):
-		return header, errors.New(`write a name, a colon and a value, such as "Authorization: Bearer abc"`)
-	case !httpguts.ValidHeaderFieldValue(header.Value):
-		return header, fmt.Errorf("the value of %s has a line break or a control character", header.Name)
-	case verify.IsSigningHeader(header.Name):
-		return header, fmt.Errorf("%s is part of the signature, and cannot be replaced", header.Name)
-	case header.Name == "Content-Length" || header.Name == "Transfer-Encoding":
-		return header, fmt.Errorf("%s follows from the body, and cannot be replaced", header.Name)
-	}
-	return header, nil
-}
 
 // Config is what [NewSender] needs.
 type Config struct {
@@ -69,7 +38,9 @@ type Config struct {
 	Insecure bool // accept any certificate
 	Clock    transport.Clock
 	Network  http.RoundTripper // the real one if nil
-	Say      func(string)      // is told of each wait
+	Say      func(string)      // optional: is told of each wait
+
+	neverReusesConnections bool
 }
 
 // Sender posts signed events to one URL. It has connections of its own, and never sees the API key.
@@ -84,7 +55,11 @@ func NewSender(config Config) (*Sender, error) {
 	if config.Network == nil {
 		network := http.DefaultTransport.(*http.Transport).Clone()
 		network.TLSClientConfig = &tls.Config{InsecureSkipVerify: config.Insecure}
+		network.DisableKeepAlives = config.neverReusesConnections
 		config.Network = network
+	}
+	if config.Say == nil {
+		config.Say = func(string) {}
 	}
 	keyring, err := verify.NewKeyring(config.Secrets...)
 	return &Sender{Config: config, keyring: keyring, scrubber: config.scrubber()}, err
@@ -109,11 +84,20 @@ type Message struct {
 	header func(now time.Time) http.Header
 }
 
+// signedWith fixes the message's signatures: for its body as it is now, with these secrets, and at a time that is off by skew.
+func (m Message) signedWith(skew time.Duration, secrets ...string) Message {
+	keyring, _ := verify.NewKeyring(secrets...) // they have been decoded before
+	delivery, body := m.Delivery, m.Body
+	delivery.Attempt = 1
+	m.header = func(now time.Time) http.Header { return keyring.Header(delivery, now.Add(skew), body) }
+	return m
+}
+
 // Post makes attempts until the policy is content, and returns the last answer.
 func (s *Sender) Post(ctx context.Context, m Message, policy RetryPolicy) Answer {
 	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, s.URL.String(), m.Body)
 	if err != nil {
-		return Answer{Err: err}
+		return s.noAnswer(err, false)
 	}
 	attempt := &attempt{sender: s, message: m}
 	var wait time.Duration

@@ -51,6 +51,11 @@ func CheckWebhookURL(text string) error {
 		return fmt.Errorf("its host %s is not a public address, and Sursa delivers only to those. "+
 			"To reach a local receiver, use the listen command, or a public name and the sandbox's -forward flag", host)
 	}
+	return CheckPort(parsed)
+}
+
+// CheckPort refuses a port that cannot exist, which net/url lets through.
+func CheckPort(parsed *url.URL) error {
 	if port, err := strconv.ParseUint(cmp.Or(parsed.Port(), "443"), 10, 16); err != nil || port == 0 {
 		return errors.New("its port must be from 1 to 65535")
 	}
