@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [integration]
+
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, nilerr, noctx, nolintlint, revive, unconvert, unparam, usestdlibvars]

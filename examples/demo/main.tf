@@ -12,11 +12,6 @@ variable "rotation" {
   default     = "first"
 }
 
-variable "overlap_hours" {
-  description = "Change this to 0 to revoke the previous secret."
-  default     = 24
-}
-
 resource "sursa_webhook" "search" {
   url         = "https://hooks.example.com/sursa"
   description = "Keeps the search index fresh"
@@ -29,17 +24,30 @@ resource "sursa_webhook_secret_rotation" "search" {
   webhook_id    = sursa_webhook.search.id
   triggers      = { rotation = var.rotation }
   rotate_after  = "90d"
-  overlap_hours = var.overlap_hours
+  overlap_hours = 168
 }
 
-# Hands the secret to the receiver. In production this is your secret store's resource.
-resource "terraform_data" "receiver_secret" {
+# A file stands for your secret store.
+resource "terraform_data" "store" {
   triggers_replace = sursa_webhook_secret_rotation.search.version
 
   provisioner "local-exec" {
     command     = "umask 077 && printenv SECRET > secret.new && mv secret.new secret.txt"
     environment = { SECRET = sursa_webhook_secret_rotation.search.secret }
   }
+}
+
+resource "sursa_webhook_secret_confirmation" "search" {
+  webhook_id = sursa_webhook.search.id
+  secret     = sursa_webhook_secret_rotation.search.secret
+  timeout    = "2s" # the default is 2m
+  depends_on = [terraform_data.store]
+}
+
+resource "sursa_webhook_secret_revocation" "search" {
+  webhook_id = sursa_webhook.search.id
+  rotated_at = sursa_webhook_secret_rotation.search.rotated_at
+  depends_on = [sursa_webhook_secret_confirmation.search]
 }
 
 data "sursa_webhook_health" "search" {

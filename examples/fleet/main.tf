@@ -28,6 +28,7 @@ locals {
   # A null takes the module's default.
   defaults = {
     url                  = null
+    store_entry          = null
     description          = null
     events               = null
     payload              = null

@@ -27,7 +27,6 @@ output "webhooks" {
   }
 }
 
-# In your copy, write each secret to the store that its receiver reads.
 output "secrets" {
   value     = { for name, webhook in local.webhooks : name => webhook.secret }
   sensitive = true

@@ -21,6 +21,12 @@ mock_resource "sursa_webhook_secret_rotation" {
   }
 }
 
+mock_resource "sursa_webhook_secret_confirmation" {
+  defaults = {
+    confirmed_at = "2027-01-01T00:00:00Z"
+  }
+}
+
 mock_data "sursa_webhook" {
   defaults = {
     url        = "https://hooks.example.com/mock"

@@ -52,7 +52,7 @@ jobs:
 
       # The plan and its JSON hold secrets, so neither is printed or uploaded.
       - name: Check the plan
-        run: terraform show -json nightly.plan | conftest test --namespace nightly -
+        run: terraform show -json nightly.plan | conftest test --parser json --namespace nightly -
 
       # Also without changes, since this saves the end of an overlap.
       - name: Apply

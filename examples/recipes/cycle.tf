@@ -22,4 +22,8 @@ resource "sursa_webhook_secret_rotation" "search" {
 resource "aws_secretsmanager_secret_version" "receiver" {
   secret_id     = aws_secretsmanager_secret.receiver.id
   secret_string = sursa_webhook_secret_rotation.search.secret
+
+  lifecycle {
+    replace_triggered_by = [sursa_webhook_secret_rotation.search.version]
+  }
 }

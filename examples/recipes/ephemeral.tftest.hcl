@@ -11,9 +11,18 @@ override_resource {
 }
 
 override_resource {
+  target = sursa_webhook_secret_confirmation.search
+}
+
+override_resource {
+  target = sursa_webhook_secret_revocation.search
+}
+
+override_resource {
   target = sursa_webhook_secret_rotation.search
   values = {
-    version = 1
+    version    = 1
+    rotated_at = "2027-01-01T00:00:00Z"
     # From: printf whsec_… | age --armor --recipient age1…
     encrypted_secret = <<-END
       -----BEGIN AGE ENCRYPTED FILE-----

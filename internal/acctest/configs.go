@@ -17,10 +17,11 @@ import (
 
 // The usual webhook's URL, and the addresses of the usual resources.
 const (
-	HookURL  = "https://hooks.example.com/sursa"
-	Webhook  = "sursa_webhook.w"
-	Rotation = "sursa_webhook_secret_rotation.r"
-	Consumer = "aws_secretsmanager_secret_version.receiver"
+	HookURL      = "https://hooks.example.com/sursa"
+	Webhook      = "sursa_webhook.w"
+	Rotation     = "sursa_webhook_secret_rotation.r"
+	Confirmation = "sursa_webhook_secret_confirmation.c"
+	Consumer     = "aws_secretsmanager_secret_version.receiver"
 )
 
 // WebhookWith is the usual webhook, with more arguments.
@@ -64,6 +65,17 @@ resource "sursa_webhook_secret_revocation" "r" {
   rotated_at = sursa_webhook_secret_rotation.r.rotated_at
   depends_on = [aws_secretsmanager_secret_version.receiver]
 }`
+
+// ConfirmationWith asks the receiver once the store is written, with more arguments.
+func ConfirmationWith(arguments string) string {
+	return `
+resource "sursa_webhook_secret_confirmation" "c" {
+  webhook_id = sursa_webhook.w.id
+  secret     = sursa_webhook_secret_rotation.r.secret
+  depends_on = [aws_secretsmanager_secret_version.receiver]
+  ` + arguments + `
+}`
+}
 
 // ImportBlock imports to an address by the given argument.
 func ImportBlock(address, argument string) string {

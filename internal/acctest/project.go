@@ -60,6 +60,13 @@ func NewBuiltProject(t *testing.T, options ...sandbox.Options) *Project {
 	return p
 }
 
+// NewProjectWithoutStandIns is [NewBuiltProject] for a test with a real secret store. It leaves init to the test.
+func NewProjectWithoutStandIns(t *testing.T, options ...sandbox.Options) *Project {
+	p := newBareProject(t, options)
+	Binary(t)
+	return p
+}
+
 func newBareProject(t *testing.T, options []sandbox.Options) *Project {
 	p := &Project{World: NewWorld(t, options...)}
 	var err error

@@ -4,15 +4,21 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
 )
 
 // Receiver holds one secret at a time, and records the events that it verified.
 type Receiver struct {
 	http.Handler
+
+	posts atomic.Int64
 
 	mu       sync.Mutex
 	keyring  *verify.Keyring
@@ -22,11 +28,19 @@ type Receiver struct {
 	bodies   []string
 }
 
-// NewReceiver returns a receiver whose secret is no webhook's.
-func NewReceiver() *Receiver {
+// NewReceiver returns a receiver whose secret is no webhook's. The sandbox signs at the real time, and
+// the provider and the commands at that of their clock, so it takes a timestamp that is close to either.
+func NewReceiver(clock transport.Clock) *Receiver {
 	r := &Receiver{}
 	r.Hold(verify.NewSecret())
-	r.Handler = verify.Handler(r.currentKeyring, time.Now, http.HandlerFunc(r.accept))
+	r.Handler = http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		now := time.Now
+		if signedAt, _ := strconv.ParseInt(request.Header.Get("webhook-timestamp"), 10, 64); signedAt > now().Unix() {
+			now = clock.Now
+		}
+		r.posts.Add(1)
+		verify.Handler(r.currentKeyring, now, http.HandlerFunc(r.accept)).ServeHTTP(w, request)
+	})
 	return r
 }
 
@@ -67,6 +81,21 @@ func (r *Receiver) Events() []string {
 	defer r.mu.Unlock()
 	return slices.Clone(r.events)
 }
+
+// RealEvents is [Receiver.Events] without the test events.
+func (r *Receiver) RealEvents() (ids []string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for i, body := range r.bodies {
+		if !strings.Contains(body, `"test":true`) {
+			ids = append(ids, r.events[i])
+		}
+	}
+	return ids
+}
+
+// Posts returns how many requests it has had since the last call, whatever it answered.
+func (r *Receiver) Posts() int { return int(r.posts.Swap(0)) }
 
 // Bodies returns their bodies.
 func (r *Receiver) Bodies() []string {

@@ -41,6 +41,8 @@ func (p secretStoreProvider) Resources(context.Context) []func() resource.Resour
 type SecretStore struct {
 	world  *World
 	Broken atomic.Bool
+	// LosesWrites makes it report a write as done that never reaches the receiver.
+	LosesWrites atomic.Bool
 }
 
 type secretVersion struct{ *SecretStore }
@@ -71,7 +73,9 @@ func (s secretVersion) put(ctx context.Context, config tfsdk.Config, plan tfsdk.
 		return
 	}
 	s.world.Advance(0) // a real hand-over also takes longer than a request in flight
-	s.world.Receiver.Hold(cmp.Or(given.Plain.ValueString(), given.WriteOnly.ValueString()))
+	if !s.LosesWrites.Load() {
+		s.world.Receiver.Hold(cmp.Or(given.Plain.ValueString(), given.WriteOnly.ValueString()))
+	}
 	state.Raw = plan.Raw
 }
 

@@ -42,7 +42,8 @@ func NewWorld(t *testing.T, options ...sandbox.Options) *World {
 
 // NewNeighbour is [NewWorld] for a test that has one already.
 func NewNeighbour(t *testing.T, options ...sandbox.Options) *World {
-	w := &World{t: t, Receiver: NewReceiver()}
+	w := &World{t: t, Clock: &SkippingClock{}}
+	w.Receiver = NewReceiver(w.Clock)
 	receiving := httptest.NewServer(w.Receiver)
 	t.Cleanup(receiving.Close)
 
@@ -59,7 +60,7 @@ func NewNeighbour(t *testing.T, options ...sandbox.Options) *World {
 	t.Cleanup(listening.Close)
 
 	w.Endpoint, w.Certificate, w.ReceiverURL = listening.Endpoint, listening.Certificate, receiving.URL
-	w.Clock = &SkippingClock{sursa: w.Server}
+	w.Clock.sursa = w.Server
 	w.Store = &SecretStore{world: w}
 	return w
 }
@@ -145,7 +146,7 @@ func (w *World) Disable() string {
 // Traffic delivers an event just before and just after each API request, and so under every pair of secrets that
 // Sursa and the receiver hold in turn. Calling stop checks that the receiver verified each at its first attempt.
 func (w *World) Traffic() (stop func()) {
-	already := len(w.Receiver.Events())
+	already := len(w.Receiver.RealEvents())
 	var mu sync.Mutex
 	var ids []string
 	deliver := func() {
@@ -167,7 +168,7 @@ func (w *World) Traffic() (stop func()) {
 		defer mu.Unlock()
 		require.Greater(w.t, len(ids), 1, "no request was made")
 		// A refused delivery would wait a minute for its retry, and hold back all the later ones.
-		require.Equal(w.t, ids, w.Receiver.Events()[already:])
+		require.Equal(w.t, ids, w.Receiver.RealEvents()[already:])
 	}
 }
 

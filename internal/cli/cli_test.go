@@ -17,7 +17,7 @@ import (
 
 func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 	term := newTerminal(t)
-	for _, name := range strings.Fields("status deliveries events test recover replay listen send check verify conformance sandbox version") {
+	for _, name := range strings.Fields("status deliveries events test recover replay listen send check confirm verify conformance sandbox version") {
 		assert.Contains(t, term.run(0), name)
 		help := term.run(0, name, "-help")
 		assert.Contains(t, help, "Example:\n     terraform-provider-sursa "+name)

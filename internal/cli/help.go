@@ -31,7 +31,7 @@ func (a *App) root() *cli.Command {
 		ExitErrHandler: func(context.Context, *cli.Command, error) {}, // Run reports errors and chooses the exit code
 		Commands: slices.Concat(
 			group("Find and repair an outage", a.statusCommand(), a.deliveriesCommand(), a.eventsCommand(), a.testCommand(), a.recoverCommand(), a.replayCommand()),
-			group("Make and test a receiver", a.sendCommand(), a.checkCommand(), a.listenCommand(), a.verifyCommand()),
+			group("Make and test a receiver", a.sendCommand(), a.checkCommand(), a.confirmCommand(), a.listenCommand(), a.verifyCommand()),
 			group(setUp, a.sandboxCommand(), a.conformanceCommand(), a.versionCommand())),
 		EnableShellCompletion: true,
 		ConfigureShellCompletionCommand: func(completion *cli.Command) {

@@ -147,15 +147,12 @@ func (a *App) checkArguments(args []string) error {
 		if signingSecret.MatchString(arg) {
 			return errors.New("an argument is a signing secret: put it in " + secretVariable + ", or give -secret-file the name of a file, not the secret itself")
 		}
-		if arg == apiKey && len(apiKey) >= minKeyLength && args[0] != "sandbox" {
+		if arg == apiKey && sursa.HoldsAPIKey(arg, apiKey) && args[0] != "sandbox" {
 			return errors.New("an argument is the API key, which belongs only in SURSA_API_KEY")
 		}
 	}
 	return nil
 }
-
-// minKeyLength leaves out a sandbox's key such as "test", which is a command too.
-const minKeyLength = 16
 
 var signingSecret = regexp.MustCompile(`(^|[="' ])whsec_[\w+/=-]+["' \r\n]*$`)
 

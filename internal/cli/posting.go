@@ -48,7 +48,7 @@ func (a *App) parsePosting(command *cli.Command) (receiver.Config, error) {
 	}
 	apiKey, _ := sursa.ParseAPIKey(a.Getenv("SURSA_API_KEY")) // these commands may have none
 	for _, text := range append(command.StringSlice("header"), command.String("to")) {
-		if len(apiKey) >= minKeyLength && strings.Contains(text, apiKey) {
+		if sursa.HoldsAPIKey(text, apiKey) {
 			return config, errors.New("-header or -to holds the API key, which must never go to a receiver")
 		}
 	}

@@ -44,10 +44,14 @@ func (a *App) test(ctx context.Context, command *cli.Command) error {
 		return err
 	}
 	answer, err := recovery.Test(ctx, inv, webhook.ID)
-	if err == nil {
-		a.printf("%s.", answer)
+	if err != nil {
+		return err
 	}
-	return err
+	a.printf("%s.", answer)
+	if webhook.PreviousExpiresAt.Set {
+		a.printf("Both secrets signed it, since an overlap is open. To know that the receiver has the new one, run `%s`.", recovery.Command("confirm", string(webhook.ID)))
+	}
+	return nil
 }
 
 func (a *App) recoverCommand() *cli.Command {

@@ -2,7 +2,6 @@ package cli_test
 
 import (
 	"net/http"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,14 +11,7 @@ import (
 )
 
 // cards returns the events that the receiver accepted, without the test events.
-func (term *terminal) cards() (ids []string) {
-	for i, body := range term.Receiver.Bodies() {
-		if !strings.Contains(body, `"test":true`) {
-			ids = append(ids, term.Receiver.Events()[i])
-		}
-	}
-	return ids
-}
+func (term *terminal) cards() []string { return term.Receiver.RealEvents() }
 
 func TestRecoverStopsWhileTheReceiverFailsAndIsHarmlessTwice(t *testing.T) {
 	for _, variations := range []string{"", "lagging-reads,empty-pages"} {

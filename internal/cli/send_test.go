@@ -62,7 +62,7 @@ func TestTextFromAReceiverIsShortAndHarmless(t *testing.T) {
 	}))
 	defer receiver.Close()
 	output := term.run(2, "send", "a.b", "-to", receiver.URL+"/hooks/t0ken?key=t0ken2%3D", "-header", "Authorization: Bearer t0ken3")
-	assert.Contains(t, output, "no route for [redacted]")
+	assert.Contains(t, output, "no route for /[redacted]")
 	assert.NotRegexp(t, "t0ken|whsec_|\x1b", output)
 	assert.Less(t, len(output), 400)
 }

@@ -53,6 +53,7 @@ func (l *sharedList) withOwnWrites(read []sursa.Webhook) []sursa.Webhook {
 				continue
 			}
 			webhook.Settings = own.Settings
+			webhook.SandboxReceiverURL = own.SandboxReceiverURL
 		}
 		corrected = append(corrected, webhook)
 	}

@@ -65,6 +65,20 @@ func (inv *Inventory) Fresh(ctx context.Context, saved SavedWebhook, caughtUp Ca
 	return inv.judge(ctx, saved, webhook, cmp.Or(err, readErr))
 }
 
+// AsWritten is [Inventory.Cached] for a webhook that is known only by its id, with the settings that this run has given it.
+func (inv *Inventory) AsWritten(ctx context.Context, id sursa.ID) (sursa.Webhook, error) {
+	webhook, err := inv.Cached(ctx, JustWritten(id), AnyVersion)
+	if err != nil {
+		return sursa.Webhook{}, err
+	}
+	for _, corrected := range inv.list.withOwnWrites([]sursa.Webhook{webhook}) {
+		if corrected.ID == webhook.ID {
+			return corrected, nil
+		}
+	}
+	return sursa.Webhook{}, ErrNotFoundForKey
+}
+
 // listedOrRead ends in a single read, since absence from the list proves nothing.
 func (inv *Inventory) listedOrRead(ctx context.Context, id sursa.ID) (sursa.Webhook, error) {
 	if webhook, found := inv.list.await(ctx, id); found {

@@ -12,7 +12,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
@@ -89,10 +88,10 @@ func (p *sursaProvider) newData(given config, terraformVersion string, diags *di
 	if !given.MaxRetries.IsNull() && !given.MaxRetries.IsUnknown() {
 		settings.MaxRetries = int(given.MaxRetries.ValueFloat64())
 	}
-	if diags.HasError() || settings.APIKey == "" {
-		return providerdata.New(nil)
+	if diags.HasError() {
+		return providerdata.New(sursa.Config{})
 	}
-	return providerdata.New(inventory.New(settings))
+	return providerdata.New(settings)
 }
 
 // setting is an argument that defaults to an environment variable.

@@ -104,13 +104,13 @@ func TestEncryptedSecretReachesTheReceiverAndNoFile(t *testing.T) {
 	p.Setenv("TF_LOG", "TRACE")
 	p.Setenv("TF_VAR_age_recipient", " "+acc.AgeRecipient+"\n")
 	p.Setenv("TF_VAR_age_identity", "# created: today\r\n  "+acc.AgeIdentity.String()+"\r\n")
-	p.Config(acc.Example(t, "ephemeral-resources/sursa_webhook_secret/ephemeral-resource.tf"))
+	p.Config(acc.Example(t, "stores/aws-write-only/main.tf"))
 
 	private := []string{acc.AgeIdentity.String()}
 	for range 2 {
 		printed := p.Do("plan", "-out="+acc.SavedPlan) + p.Apply(acc.SavedPlan)
 		secrets := p.Webhook().Secrets
-		require.Equal(t, secrets[0], p.Receiver.Held())
+		require.Equal(t, secrets, []string{p.Receiver.Held()})
 		private = append(private, secrets...)
 		acc.AssertAbsent(t, "the output", printed, private...)
 		acc.AssertAbsent(t, "the plan", unzip(t, filepath.Join(p.CLI.Dir, acc.SavedPlan)), private...)

@@ -47,7 +47,7 @@ func (p *sursaProvider) Metadata(_ context.Context, _ provider.MetadataRequest, 
 }
 
 func (*sursaProvider) Resources(context.Context) []func() resource.Resource {
-	return []func() resource.Resource{webhook.NewResource, secret.NewRotation, secret.NewRevocation}
+	return []func() resource.Resource{webhook.NewResource, secret.NewRotation, secret.NewConfirmation, secret.NewRevocation}
 }
 
 func (*sursaProvider) DataSources(context.Context) []func() datasource.DataSource {

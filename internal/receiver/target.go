@@ -1,6 +1,7 @@
 package receiver
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -56,4 +57,18 @@ func NewHeader(name, value string) (Header, error) {
 		return header, errors.New("the value of Host must be a host name, with or without a port")
 	}
 	return header, nil
+}
+
+// TargetOf returns where a webhook's receiver is: at the given URL, if that is not nil, or else at the webhook's own.
+// A production configuration may run against the sandbox, so there nothing leaves this machine unless the sandbox forwards it.
+func TargetOf(webhook sursa.Webhook, given *url.URL) (*url.URL, error) {
+	isSandbox := webhook.SandboxReceiverURL != ""
+	if given != nil && (!isSandbox || sursa.IsLoopback(given)) {
+		return given, nil
+	}
+	target, err := ParseTarget(cmp.Or(webhook.SandboxReceiverURL, webhook.URL))
+	if err != nil {
+		return nil, fmt.Errorf("the URL of webhook %s cannot be used: %w", webhook.ID, err)
+	}
+	return target, nil
 }

@@ -41,6 +41,7 @@ const (
 	RotatedSincePlan   Reason = "someone rotated since the plan"
 	OverlapSetToZero   Reason = "the overlap changed to zero"
 	UnknownWebhook     Reason = "the webhook is not known yet"
+	MissingWebhook     Reason = "the plan finds no such webhook"
 	UnknownInput       Reason = "an input is not known yet"
 	UnknownOverlap     Reason = "the overlap is not known yet"
 	ScheduleNeedsClock Reason = "the new schedule may be due"
@@ -55,7 +56,7 @@ const (
 	NoOverlap    Hazard = "rotates with no overlap"
 	Revokes      Hazard = "revokes the previous secret"
 	TrustsSecret Hazard = "stores a secret that no call can check"
-	// AnyWebhook is for an unknown webhook_id. Terraform does not say where an unknown value comes from.
+	// AnyWebhook is for a resource that holds a secret, and whose webhook_id is unknown. Terraform does not say where an unknown value comes from.
 	AnyWebhook Hazard = "rotates whichever webhook the id turns out to name"
 )
 
@@ -72,6 +73,12 @@ func (d Decision) MayChangeSecret() bool {
 		return d.Reason != UnknownOverlap
 	}
 	return d.Step == Rotate || d.Step == FetchLost
+}
+
+// MayCutOverlap tells whether a rotation may end a secret that signs at once. A plan that cannot see its webhook
+// says no, and the apply, which decides again, is stopped if the answer is then yes.
+func (d Decision) MayCutOverlap() bool {
+	return slices.Contains(d.Hazards, CutsOverlap) || slices.Contains(d.Hazards, NoOverlap) || slices.Contains(d.Hazards, AnyWebhook)
 }
 
 // Revokes tells whether the overlap ends before the step is taken.
@@ -103,8 +110,12 @@ func decideFirst(config Config, state State, report Report) Decision {
 	if state.Status == Imported {
 		return Decision{Step: Refuse, Reason: OtherWebhookNamed}
 	}
+	// These two plan the harmless outcome. See [Decision.MayCutOverlap].
 	if config.WebhookID.Unknown {
-		return Decision{Step: Rotate, Reason: UnknownWebhook, Hazards: []Hazard{AnyWebhook}}
+		return Decision{Step: Rotate, Reason: UnknownWebhook}
+	}
+	if report.IsMissing {
+		return Decision{Step: Rotate, Reason: MissingWebhook}
 	}
 	if report.IsNew {
 		return Decision{Step: Rotate, Reason: NewWebhook}

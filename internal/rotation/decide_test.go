@@ -24,7 +24,8 @@ func TestDecide(t *testing.T) {
 		"a first rotation without times may cut an overlap":       {[]edit{created}, Decision{Rotate, FirstRotation, cuts}},
 		"a first rotation finds what its plan saw":                {[]edit{created, applied, liveWebhook, expecting(0)}, Decision{Rotate, FirstRotation, nil}},
 		"a first rotation finds another secret than its plan saw": {[]edit{created, applied, liveWebhook, expecting(-time.Hour)}, Decision{Refuse, RotatedSincePlan, nil}},
-		"a first rotation of an unknown webhook":                  {[]edit{created, unknownWebhook}, Decision{Rotate, UnknownWebhook, anyWebhook}},
+		"a first rotation of an unknown webhook":                  {[]edit{created, unknownWebhook}, Decision{Rotate, UnknownWebhook, nil}},
+		"a first rotation of a missing webhook":                   {[]edit{created, func(s *situation) { s.report.IsMissing = true }}, Decision{Rotate, MissingWebhook, nil}},
 		"another webhook's overlap is not ours":                   {[]edit{inOverlap, otherWebhook, reported}, Decision{Rotate, FirstRotation, nil}},
 
 		"an import with its secret only adopts":               {[]edit{imported, secretGiven, newTrigger, zeroOverlap, inOverlap, applied}, Decision{Adopt, SecretGiven, trusts}},

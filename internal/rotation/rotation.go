@@ -91,6 +91,7 @@ type Attempt struct {
 type Report struct {
 	Now         time.Time // zero in a plan, which must give the same result whenever it is applied
 	IsNew       bool      // this very run registers the webhook, so nobody holds a secret of it
+	IsMissing   bool      // a plan found no such webhook, as for a mock id; an apply fails instead
 	HasTimes    bool      // Sursa reports rotations; otherwise SecretSince is the registration
 	SecretSince time.Time
 	OverlapEnd  time.Time // zero if none is open

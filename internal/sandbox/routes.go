@@ -65,6 +65,7 @@ func (s *Server) registerRoutes() {
 		s.mux.Handle(string(route), s.script.wrap(route, serve(guarded)))
 	}
 	s.mux.Handle("POST /_sandbox/events", serve(s.authenticated(s.publishEvent)))
+	s.mux.Handle("POST "+sinkPath+"{id}", serve(s.sink))
 	s.mux.Handle("POST /_sandbox/clock", serve(s.authenticated(s.advanceClock)))
 }
 

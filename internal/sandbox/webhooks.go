@@ -71,6 +71,7 @@ type wireWebhook struct {
 	CreatedAt   time.Time `json:"created_at"`
 	Secret      string    `json:"secret,omitempty"`
 	Unforeseen  []int     `json:"sandbox_unknown_field"`
+	ReceiverURL string    `json:"sandbox_receiver_url"` // keeps a confirmation away from the real receiver
 	*wireRotation
 }
 
@@ -83,6 +84,7 @@ func (s *Server) showWebhook(c call, w *webhook) *wireWebhook {
 	return &wireWebhook{
 		ID: w.id, URL: seen.url.String(), Description: seen.description, Events: seen.events, Payload: seen.payload,
 		Status: s.showStatus(seen.status), CreatedAt: s.showTime(c, w.createdAt), Unforeseen: []int{1}, wireRotation: s.showRotation(c, seen.secrets),
+		ReceiverURL: s.receiverURL(c, w.id, seen.url),
 	}
 }
 

@@ -100,9 +100,14 @@ func (s Scrubber) Known(text string) string { return Printable(s.hideKnown(text)
 func (s Scrubber) hideKnown(text string) string {
 	text = signingSecret.ReplaceAllString(text, redacted)
 	for _, credential := range s.credentials {
-		if len(credential) <= len(text) {
-			text = anySpellingOf(credential).ReplaceAllLiteralString(text, redacted)
+		if len(credential) > len(text) {
+			continue
 		}
+		replacement := redacted
+		if strings.HasPrefix(credential, "/") { // so that a URL is still one, and its host ends where it did
+			replacement = "/" + redacted
+		}
+		text = anySpellingOf(credential).ReplaceAllLiteralString(text, replacement)
 	}
 	return text
 }

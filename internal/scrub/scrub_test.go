@@ -32,7 +32,7 @@ func TestEachPartOfAURLIsHiddenAndPlainWordsStay(t *testing.T) {
 	scrubber := scrub.Scrubber{}.WithURL("https://someone:pa55@a.example.com/events/t0ken?v=1&debug=true")
 	for text, want := range map[string]string{
 		"events must be true or 1":                 "events must be true or 1",
-		"no route /events/t0ken":                   "no route [redacted]",
+		"no route /events/t0ken":                   "no route /[redacted]",
 		"t0ken, pa55, someone":                     "[redacted], [redacted], [redacted]",
 		"Basic c29tZW9uZTpwYTU1":                   "Basic [redacted]",
 		"see https://u:p@b.example.com/x/y?z then": "see https://[redacted]@b.example.com/[redacted] then",

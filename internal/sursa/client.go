@@ -60,7 +60,7 @@ func ParseEndpoint(text string) (string, error) {
 		return "", errors.New("it must be the API's base URL, without /v1/webhooks")
 	case parsed.User != nil || parsed.RawQuery != "" || parsed.Fragment != "":
 		return "", errors.New("it must not have user info, a query or a fragment")
-	case parsed.Scheme == "http" && !isLoopback(parsed.Hostname()):
+	case parsed.Scheme == "http" && !IsLoopback(parsed):
 		return "", errors.New("it must use https: http would expose the API key, and is allowed only for loopback")
 	}
 	path := strings.TrimRight(parsed.EscapedPath(), "/")
@@ -76,9 +76,12 @@ func IsHTTP(parsed *url.URL) bool {
 	return isWellFormed && (parsed.Scheme == "https" || parsed.Scheme == "http")
 }
 
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+// IsLoopback tells whether a URL stays on this machine.
+func IsLoopback(parsed *url.URL) bool {
+	if address, err := netip.ParseAddr(parsed.Hostname()); err == nil {
+		return address.IsLoopback()
+	}
+	return strings.EqualFold(parsed.Hostname(), "localhost")
 }
 
 // ParseAPIKey drops what tends to be pasted along with a key. Its errors never quote the text.
@@ -104,3 +107,11 @@ func (c *Client) TimeOf(ctx context.Context, moment duration.Moment) time.Time {
 
 // Scrubber hides the API key and signing secrets. All text from Sursa goes through it before it is shown.
 func (c *Client) Scrubber() scrub.Scrubber { return scrub.Scrubber{}.With(c.config.APIKey) }
+
+// minKeyLength leaves out a sandbox's key such as "test", which many a harmless text holds.
+const minKeyLength = 16
+
+// HoldsAPIKey tells whether text that is bound for somewhere else than Sursa would give the key away.
+func HoldsAPIKey(text, apiKey string) bool {
+	return len(apiKey) >= minKeyLength && (strings.Contains(text, apiKey) || strings.Contains(text, url.QueryEscape(apiKey)))
+}

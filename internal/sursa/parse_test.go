@@ -90,7 +90,7 @@ func TestAMistypedURLGivesNoTokenAway(t *testing.T) {
 		assert.NotContains(t, sursa.CheckWebhookURL(mistyped).Error(), "t0ken")
 	}
 	client := sursa.New(sursa.Config{APIKey: "the-key", Config: transport.Config{Clock: transport.SystemClock{}}})
-	assert.Equal(t, "no [redacted]", client.Scrubber().WithURL("https://a.example.com/t0ken%3D%3D").Text("no /t0ken%3D%3D"))
+	assert.Equal(t, "no /[redacted]", client.Scrubber().WithURL("https://a.example.com/t0ken%3D%3D").Text("no /t0ken%3D%3D"))
 }
 
 func TestASlipOfTheKeyboardIsToldFromANewType(t *testing.T) {

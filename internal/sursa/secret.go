@@ -25,6 +25,17 @@ func (r RotationTimes) RotatedAfter(known time.Time) bool {
 	return duration.IsLater(r.RotatedAt.Value, known)
 }
 
+// DescribeOverlap says in a sentence how long a receiver with the previous secret keeps working.
+func (r RotationTimes) DescribeOverlap() string {
+	switch {
+	case r.PreviousExpiresAt.Set:
+		return "The previous secret keeps signing until the overlap ends, at " + duration.Text(r.PreviousExpiresAt.Value) + "."
+	case r.PreviousExpiresAt.Present:
+		return "No overlap is open, so only the current secret signs."
+	}
+	return "Sursa does not say whether an overlap is open, or when it ends."
+}
+
 // Rotation is a secret that Sursa gave out.
 type Rotation struct {
 	Secret string

@@ -46,6 +46,8 @@ type Webhook struct {
 	ID        ID        `json:"id"`
 	Status    Status    `json:"status"`
 	CreatedAt time.Time `json:"created_at"`
+	// SandboxReceiverURL is no part of Sursa's API. The sandbox gives it, since its deliveries never go to the webhook's own URL.
+	SandboxReceiverURL string `json:"sandbox_receiver_url"`
 }
 
 func (w Webhook) rowID() ID { return w.ID }

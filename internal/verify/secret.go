@@ -75,14 +75,25 @@ func DerivedSecret(seed string) string {
 // IssuedSecret returns a secret as Sursa spells it, which is the key of X-KB-Signature.
 // It insists on the prefix, since an API key or a stray word may be base64 too.
 func IssuedSecret(secret string) (string, error) {
-	if !strings.HasPrefix(TrimSecret(secret), secretPrefix) {
+	secret = TrimSecret(secret)
+	if !strings.HasPrefix(secret, secretPrefix) {
 		return "", ErrUndecodableSecret
 	}
-	raw, err := decodeSecret(secret)
-	if err != nil {
+	if _, err := decodeSecret(secret); err != nil {
 		return "", err
 	}
-	return issuedSpelling(raw), nil
+	return toURLAlphabet.Replace(strings.TrimRight(secret, "=")), nil
+}
+
+// minKeyBytes is well below the 24 that Standard Webhooks asks of a key.
+const minKeyBytes = 16
+
+// RealSecret is [IssuedSecret] for a secret that is said to be a webhook's. It also refuses a placeholder such as whsec_xxx.
+func RealSecret(secret string) (string, error) {
+	if raw, err := decodeSecret(secret); err == nil && len(raw) < minKeyBytes && strings.HasPrefix(TrimSecret(secret), secretPrefix) {
+		return "", fmt.Errorf("the secret has a key of under %d bytes, so it is a placeholder or is cut short", minKeyBytes)
+	}
+	return IssuedSecret(secret)
 }
 
 func issuedSpelling(raw []byte) string {

@@ -1,7 +1,7 @@
 variable "search_secret" {
   description = "The secret that the receiver holds. Only the first apply needs it."
   type        = string
-  default     = null
+  default     = "" # in a terraform test, set it to this: that needs a value for every ephemeral variable
   sensitive   = true
   ephemeral   = true
 }
@@ -25,5 +25,5 @@ resource "sursa_webhook" "search" {
 
 resource "sursa_webhook_secret_rotation" "search" {
   webhook_id         = sursa_webhook.search.id
-  existing_secret_wo = var.search_secret
+  existing_secret_wo = var.search_secret == "" ? null : var.search_secret
 }

@@ -85,9 +85,9 @@ variable "spread_days" {
 }
 
 variable "overlap_hours" {
-  description = "How long the previous secret keeps signing. Make it longer than the receiver takes to get a new one."
+  description = "How long the previous secret keeps signing. With the default, a nightly job that fails to hand a secret over gets two more tries."
   type        = number
-  default     = 24
+  default     = 72
   nullable    = false
 
   validation {
@@ -97,7 +97,7 @@ variable "overlap_hours" {
 }
 
 variable "confirmed_rotated_at" {
-  description = "Once the receiver uses a rotation's secret, paste its rotated_at output here. That revokes the previous secret at once."
+  description = "To revoke by hand: once the receiver uses a rotation's secret, paste its rotated_at output here. That revokes the previous secret at once."
   type        = string
   default     = null
 

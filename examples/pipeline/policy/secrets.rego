@@ -27,6 +27,24 @@ revoking contains resource.address if {
 	"create" in resource.change.actions
 }
 
+# These revocations wait for a confirmation, and their webhook has one.
+confirmed contains revocation.address if {
+	some revocation in changes("sursa_webhook_secret_revocation")
+	some confirmation in changes("sursa_webhook_secret_confirmation")
+	confirmation.change.after.webhook_id == revocation.change.after.webhook_id
+	every block in blocks(revocation) {
+		some dependency in block.depends_on
+		startswith(dependency, concat(".", [confirmation.type, confirmation.name]))
+	}
+}
+
+# The resource blocks of that type and name, in any module.
+blocks(resource) := [block |
+	walk(input.configuration, [_, block])
+	block.type == resource.type
+	block.name == resource.name
+]
+
 # With no overlap, the secret that receivers hold stops signing at once.
 revoking contains resource.address if {
 	some resource in rotations

@@ -3,5 +3,5 @@ resource "sursa_webhook_secret_revocation" "search" {
   rotated_at = sursa_webhook_secret_rotation.search.rotated_at
 
   # Revoke only once the receiver has the new secret.
-  depends_on = [aws_secretsmanager_secret_version.receiver]
+  depends_on = [sursa_webhook_secret_confirmation.search]
 }

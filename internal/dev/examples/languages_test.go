@@ -60,7 +60,7 @@ var receivers = map[string]func(t *testing.T, secretFile string) []string{
 	},
 }
 
-func TestEveryExampleReceiverFollowsRotationsAndPassesCheck(t *testing.T) {
+func TestEveryExampleReceiverFollowsRotationsPassesCheckAndIsConfirmed(t *testing.T) {
 	for name, commandFor := range receivers {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -91,6 +91,7 @@ func TestEveryExampleReceiverFollowsRotationsAndPassesCheck(t *testing.T) {
 			}
 			assert.Equal(t, rotations, strings.Count(string(w.ByHand("GET", path+"/deliveries", "")), `"status":"succeeded"`))
 			assert.Contains(t, runCommand(t, w, "check", "-to", receiverURL, "-secret-file", secretFile), "The receiver passes.")
+			assert.Contains(t, runCommand(t, w, "confirm", acc.HookURL, "-secret-file", secretFile), "holds this secret")
 		})
 	}
 }

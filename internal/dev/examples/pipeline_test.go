@@ -59,7 +59,7 @@ func (j job) runNightly() (output string, passed bool) {
 // review returns what the policy says of the next plan, and applies it.
 func (j job) review(config string) (verbs []string) {
 	j.Config(config).Do("plan", "-out=review.plan")
-	output, passed := j.shell("terraform show -json review.plan | conftest test -")
+	output, passed := j.shell("terraform show -json review.plan | conftest test --parser json -")
 	require.True(j.t, passed, output)
 	for _, verb := range []string{"adopts", "rotates", "revokes"} {
 		if strings.Contains(output, verb+" a secret") {
@@ -72,14 +72,14 @@ func (j job) review(config string) (verbs []string) {
 
 func TestTheNightlyJobRotatesOnlyWhatIsDue(t *testing.T) {
 	j := newJob(t)
-	config := acc.Example(t, rotationExample)
+	config := strings.Replace(acc.Example(t, recipe), "  secret     =", "timeout = \"1ms\"\nsecret =", 1)
 	j.Config(config).Apply()
 	j.Advance(91 * acc.Day)
 	j.Do("plan", "-refresh=false", "-detailed-exitcode") // which skips the rotation, as the guide says
 	output, passed := j.runNightly()
 	require.True(t, passed, output)
 	assert.Equal(t, 2, j.Webhook().Rotations)
-	assert.Equal(t, j.Webhook().Secrets[0], j.Receiver.Held())
+	assert.Equal(t, []string{j.Receiver.Held()}, j.Webhook().Secrets)
 	acc.AssertAbsent(t, "the job's log", output, j.Webhook().Secrets...)
 
 	j.Advance(2 * acc.Day)
@@ -88,6 +88,16 @@ func TestTheNightlyJobRotatesOnlyWhatIsDue(t *testing.T) {
 	require.True(t, passed, output)
 	j.Do("plan", "-refresh-only", "-detailed-exitcode")
 
+	j.Advance(91 * acc.Day)
+	j.Store.Broken.Store(true)
+	_, passed = j.runNightly()
+	require.False(t, passed)
+	j.Store.Broken.Store(false)
+	j.Advance(acc.Day)
+	output, passed = j.runNightly()
+	require.True(t, passed, output)
+	assert.Equal(t, []string{j.Receiver.Held()}, j.Webhook().Secrets, "the next night hands the secret over")
+
 	j.Config(strings.Replace(config, "initial", "unreviewed", 1))
 	output, passed = j.runNightly()
 	assert.False(t, passed)
@@ -95,10 +105,53 @@ func TestTheNightlyJobRotatesOnlyWhatIsDue(t *testing.T) {
 	j.Config(strings.Replace(config, "card.updated", "card.archived", 1))
 	output, _ = j.runNightly()
 	assert.Contains(t, output, "changes its events")
+	j.Write("versions.tf", driver.RequiredProviders)
 	j.Config("")
 	output, _ = j.runNightly()
 	assert.Contains(t, output, "sursa_webhook.search is destroyed")
-	assert.Equal(t, 2, j.Webhook().Rotations)
+	assert.Equal(t, 3, j.Webhook().Rotations)
+}
+
+func TestTheNightlyPolicyStopsWhatAPersonShouldSee(t *testing.T) {
+	j := newJob(t)
+	config := acc.Example(t, rotationExample)
+	j.Config(config).Apply()
+	revocation := acc.Example(t, "resources/sursa_webhook_secret_revocation/resource.tf")
+	confirmation := strings.Replace(acc.Example(t, "resources/sursa_webhook_secret_confirmation/resource.tf"), acc.Consumer, "", 1)
+	stopped := map[string]string{
+		config + acc.WebhookWith(""): "sursa_webhook.w is new",
+		config + confirmation + strings.Replace(revocation, "sursa_webhook_secret_confirmation.search", "", 1): "revokes a secret without a confirmation",
+		config + strings.Replace(confirmation, "sursa_webhook.search.id", "1", 1) + revocation:                 "revokes a secret without a confirmation",
+	}
+	if acc.WriteOnly.IsAvailable() {
+		stopped[acc.Example(t, "recipes/hand-over.tf")] = "sursa_webhook_secret_rotation.search is removed from state"
+	}
+	if acc.Actions.IsAvailable() {
+		stopped[config+`
+action "sursa_webhook_resume" "a" {
+  config { webhook_id = 1001 }
+}
+resource "terraform_data" "t" {
+  lifecycle {
+    action_trigger {
+      events  = [after_create]
+      actions = [action.sursa_webhook_resume.a]
+    }
+  }
+}`] = "action.sursa_webhook_resume.a is invoked"
+	}
+	j.Requests()
+	for changed, want := range stopped {
+		j.Config(changed)
+		output, passed := j.runNightly()
+		assert.False(t, passed)
+		assert.Contains(t, output, want)
+	}
+	assert.Zero(t, acc.Writes(j.Requests()))
+	for _, input := range []string{"", "{}"} {
+		_, passed := j.shell("printf '" + input + "' | conftest test --parser json --namespace nightly -")
+		assert.False(t, passed, "%q is no plan", input)
+	}
 }
 
 func TestThePolicyTellsAdoptingRotatingAndRevokingApart(t *testing.T) {
@@ -110,7 +163,7 @@ func TestThePolicyTellsAdoptingRotatingAndRevokingApart(t *testing.T) {
 		return strings.Replace(adoption, "existing_secret_wo =", arguments+"\nexisting_secret_wo =", 1)
 	}
 	j.Config(adoption).Do("plan", "-out=review.plan")
-	output, _ := j.shell("terraform show -json review.plan | conftest test -")
+	output, _ := j.shell("terraform show -json review.plan | conftest test --parser json -")
 	assert.Contains(t, output, "rotates a secret", "an import without the secret")
 
 	j.Setenv("TF_VAR_search_secret", j.Webhook().Secrets[0])

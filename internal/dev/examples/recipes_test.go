@@ -1,6 +1,7 @@
 package examples
 
 import (
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -44,6 +45,14 @@ func TestRecipeForTestingTheEphemeralResource(t *testing.T) {
 	acc.Needs(t, acc.WriteOnly)
 	p := acc.NewBuiltProject(t)
 	p.Write("ephemeral.tftest.hcl", acc.Example(t, "recipes/ephemeral.tftest.hcl"))
-	assert.Contains(t, p.Config(acc.Example(t, "ephemeral-resources/sursa_webhook_secret/ephemeral-resource.tf")).Do("test"), "1 passed, 0 failed")
+	assert.Contains(t, p.Config(acc.Example(t, "stores/aws-write-only/main.tf")).Do("test"), "1 passed, 0 failed")
 	assert.Empty(t, p.Requests())
+}
+
+func TestTheImportingGuidesVariableWorksUnderTerraformTest(t *testing.T) {
+	acc.Needs(t, acc.WriteOnly)
+	p := acc.NewBuiltProject(t)
+	imports := regexp.MustCompile(`(?s)import \{.*?}`)
+	p.Write("main.tftest.hcl", "variables {\nsearch_secret = \"\"\n}\nrun \"applies\" {}")
+	assert.Contains(t, p.Config(imports.ReplaceAllString(acc.Example(t, "guides/importing/adopt.tf"), "")).Do("test"), "1 passed, 0 failed")
 }

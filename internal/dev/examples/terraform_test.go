@@ -22,10 +22,15 @@ import (
 
 func TestMain(m *testing.M) { acc.Main(m) }
 
-const rotationExample = "resources/sursa_webhook_secret_rotation/resource.tf"
+const (
+	rotationExample = "resources/sursa_webhook_secret_rotation/resource.tf"
+	recipe          = "stores/aws/main.tf"
+)
 
-// These need other files, or something in state, and have tests of their own.
-var needsMoreThanItself = regexp.MustCompile(`^fleet/|^modules/|from-restapi|hand-over`)
+// These need other files, something in state or the Vault provider, and have tests of their own.
+var needsMoreThanItself = regexp.MustCompile(`^fleet/|^modules/|from-restapi|hand-over|vault|terragrunt`)
+
+var secretResource = regexp.MustCompile(`(resource "sursa_webhook_secret_\w+") "search"`)
 
 func TestEveryExampleValidates(t *testing.T) {
 	t.Parallel()
@@ -43,9 +48,9 @@ func TestEveryExampleValidates(t *testing.T) {
 					acc.Needs(t, feature)
 				}
 			}
-			// A fragment builds on the example that declares what it refers to.
+			// A fragment builds on the recipe, which declares what it refers to.
 			if strings.Contains(hcl, ".search") && !strings.Contains(hcl, `resource "sursa_webhook" "search"`) {
-				hcl += acc.Example(t, rotationExample)
+				hcl = secretResource.ReplaceAllString(hcl, `$1 "fragment"`) + acc.Example(t, recipe)
 			}
 			acc.NewProject(t).Config(hcl).Do("validate")
 		})
@@ -53,45 +58,37 @@ func TestEveryExampleValidates(t *testing.T) {
 	}))
 }
 
-func TestReadmeConfiguration(t *testing.T) {
-	p := acc.NewProject(t)
-	readme := regexp.MustCompile("(?s)```hcl\n(.*?)```").FindStringSubmatch(acc.Example(t, "../README.md"))[1]
-	assert.Equal(t, 1, strings.Count(p.Config(readme).Apply(), "Warning"), "of the id that is not known yet")
-	printed := p.PlanIsEmpty()
-	assert.Equal(t, p.Webhook().Secrets[0], p.Do("output", "-raw", "secret"))
-	p.Advance(91 * acc.Day)
-	printed += p.Apply() + p.PlanIsEmpty() + p.Destroy()
-	assert.NotContains(t, printed, "Warning")
+// Package integration runs that recipe.
+func TestTheReadmeShowsTheRecipeForVault(t *testing.T) {
+	assert.Contains(t, acc.Example(t, "../README.md"), "```hcl\n"+acc.Example(t, "stores/vault/main.tf")+"```")
 }
 
-func TestRotationAndLeakGuides(t *testing.T) {
+func TestTheRecipeRotatesOnScheduleAndAfterALeakWithoutAWarning(t *testing.T) {
 	w := acc.NewWorld(t)
-	rotation := acc.Example(t, rotationExample)
+	// The test library provides the providers itself.
+	config := regexp.MustCompile(`(?s)^terraform \{.*?\n}`).ReplaceAllString(acc.Example(t, recipe), "")
 	var stopTraffic func()
-	var leaked string
+	var before string
+	start := func() {
+		before = w.Receiver.Held()
+		stopTraffic = w.Traffic()
+	}
+	handedOver := w.Then(func(acc.State) {
+		stopTraffic()
+		assert.Equal(t, []string{w.Receiver.Held()}, w.Webhook().Secrets)
+		assert.NotEqual(t, before, w.Receiver.Held())
+		assert.Empty(t, w.Warnings())
+	})
 	w.Run([]resource.TestStep{
-		{Config: rotation},
+		{Config: config},
 		{
 			PreConfig: func() {
 				w.Advance(91 * acc.Day)
-				stopTraffic = w.Traffic()
+				start()
 			},
-			Config: rotation,
-			ConfigStateChecks: w.Then(func(acc.State) {
-				stopTraffic()
-				require.Equal(t, 2, w.Webhook().Rotations)
-			}),
+			Config: config, ConfigStateChecks: handedOver,
 		},
-		{Config: rotation + acc.Example(t, "resources/sursa_webhook_secret_revocation/resource.tf"), PostApplyFunc: func() {
-			leaked = w.Receiver.Held()
-			require.Equal(t, []string{leaked}, w.Webhook().Secrets)
-		}},
-		{Config: rotation},
-		{PreConfig: func() { stopTraffic = w.Traffic() }, Config: acc.Example(t, "guides/leak/main.tf"), ConfigStateChecks: w.Then(func(acc.State) {
-			stopTraffic()
-			assert.Equal(t, []string{w.Receiver.Held()}, w.Webhook().Secrets)
-			assert.False(t, w.Verifies(leaked))
-		})},
+		{PreConfig: start, Config: strings.Replace(config, "initial", "leaked", 1), ConfigStateChecks: handedOver},
 	})
 }
 
@@ -119,7 +116,7 @@ func TestImportGuideForOlderCLIs(t *testing.T) {
 
 func TestStandardSecretSuitsTheStandardWebhooksLibrary(t *testing.T) {
 	w := acc.NewWorld(t)
-	config, _, _ := strings.Cut(acc.Example(t, rotationExample), "# Wherever")
+	config := acc.Example(t, rotationExample)
 	for _, function := range []string{"standard_secret", "verify_signature", "verify_signature_base64"} {
 		config += acc.Example(t, "functions/"+function+"/function.tf")
 	}
@@ -141,7 +138,7 @@ func TestMockDefaultsPassTheValidators(t *testing.T) {
 	require.NoError(t, os.Mkdir(filepath.Join(p.CLI.Dir, "mocks"), 0o700))
 	p.Write("mocked.tftest.hcl", acc.Example(t, "mocks/mocked.tftest.hcl"))
 	p.Write("mocks/sursa.tfmock.hcl", "")
-	p.Config(acc.Example(t, "guides/leak/main.tf") + acc.Example(t, "functions/standard_secret/function.tf"))
+	p.Config(acc.Example(t, recipe) + acc.Example(t, "functions/standard_secret/function.tf"))
 	assert.Contains(t, p.Fails("test"), "Error", "the random values do not do")
 
 	p.Write("mocks/sursa.tfmock.hcl", acc.Example(t, "mocks/sursa.tfmock.hcl"))

@@ -2,22 +2,20 @@ package providerdata
 
 import (
 	"sync"
-	"sync/atomic"
 
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-// PlanLedger holds exact facts that the calls of one plan pass to each other, so that a warning is given
-// only where it is true. Terraform plans a webhook and its rotation in either order.
+// PlanLedger holds exact facts that the calls of one plan or apply pass to each other, so that a warning is given
+// only where it is true. Terraform makes those calls in any order. The zero value is empty.
 type PlanLedger struct {
-	facts             sync.Map // an *atomic.Uint32 per webhook id
-	supersededSecrets sync.Map // as keys
+	droppedSecrets    pairs[sursa.ID] // the webhook stays, and the plan removes its rotation
+	replacements      pairs[string]   // at one URL, a webhook was deleted and another created
+	supersededSecrets sync.Map        // as keys
 
 	// ImportWarning is given once, since Terraform does not fold the warnings of imports together.
 	ImportWarning sync.Once
 }
-
-const webhookStays, secretDropped = 1, 2
 
 // NoteSuperseded records the secret of a webhook that has been rotated since it got it.
 func (l *PlanLedger) NoteSuperseded(secret string) { l.supersededSecrets.Store(secret, true) }
@@ -28,15 +26,45 @@ func (l *PlanLedger) IsSuperseded(secret string) bool {
 	return found
 }
 
-// NoteWebhookStays tells whether the plan is now known to drop the secret of a webhook that stays.
-func (l *PlanLedger) NoteWebhookStays(id sursa.ID) bool { return l.note(id, webhookStays) }
+// NoteWebhookStays records that the plan keeps a webhook, and reports whether it is known to remove the only copy of its secret.
+func (l *PlanLedger) NoteWebhookStays(id sursa.ID) bool { return l.droppedSecrets.note(id, firstHalf) }
 
-// NoteSecretDropped tells the same.
-func (l *PlanLedger) NoteSecretDropped(id sursa.ID) bool { return l.note(id, secretDropped) }
+// NoteSecretDropped records that the plan removes the only copy of a secret, and reports whether the webhook is known to stay.
+func (l *PlanLedger) NoteSecretDropped(id sursa.ID) bool {
+	return l.droppedSecrets.note(id, secondHalf)
+}
 
-// note is true once: for the call that brings the second of the two facts.
-func (l *PlanLedger) note(id sursa.ID, learnt uint32) bool {
-	known, _ := l.facts.LoadOrStore(id, &atomic.Uint32{})
-	before := known.(*atomic.Uint32).Or(learnt)
-	return before != 0 && before&learnt == 0
+// NoteDeleted records that the apply has deleted a webhook, and reports whether it has created another with that URL.
+func (l *PlanLedger) NoteDeleted(webhookURL string) bool {
+	return l.replacements.note(sursa.CanonicalURL(webhookURL), firstHalf)
+}
+
+// NoteCreated records that the apply has created a webhook, and reports whether it has deleted another with that URL.
+func (l *PlanLedger) NoteCreated(webhookURL string) bool {
+	return l.replacements.note(sursa.CanonicalURL(webhookURL), secondHalf)
+}
+
+// pairs holds facts that matter only together with another about the same thing.
+type pairs[Key comparable] struct {
+	mu    sync.Mutex
+	known map[Key][2]bool
+}
+
+const (
+	firstHalf = iota
+	secondHalf
+)
+
+// note is true once: for the call that completes a pair.
+func (p *pairs[Key]) note(key Key, half int) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.known == nil {
+		p.known = map[Key][2]bool{}
+	}
+	halves := p.known[key]
+	isNews := !halves[half]
+	halves[half] = true
+	p.known[key] = halves
+	return isNews && halves[firstHalf] && halves[secondHalf]
 }

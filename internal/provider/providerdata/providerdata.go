@@ -9,20 +9,36 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/sursa/terraform-provider-sursa/internal/inventory"
+	"github.com/sursa/terraform-provider-sursa/internal/receiver"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
 // Data lasts for one plan or apply.
 type Data struct {
 	inv       *inventory.Inventory // nil without an API key, or while the configuration is unknown
 	isUnknown bool
+	config    sursa.Config
 	// OnCall, if set, hears of every call that Terraform makes to a resource, a data source or an action.
 	OnCall func()
 
 	Plan PlanLedger
 }
 
-// New returns the data for a known configuration. The inventory is nil without an API key.
-func New(inv *inventory.Inventory) *Data { return &Data{inv: inv} }
+// New returns the data for a known configuration, which may lack the API key.
+func New(config sursa.Config) *Data {
+	if config.APIKey == "" {
+		return &Data{}
+	}
+	return &Data{inv: inventory.New(config), config: config}
+}
+
+// Posting returns a configuration for posting to a receiver, with the provider's clock and network.
+func (d *Data) Posting() receiver.Config {
+	return receiver.Config{Timeout: receiver.AnswerTimeout, Clock: d.config.Clock, Network: d.config.Network}
+}
+
+// HoldsAPIKey tells whether a text has the provider's key in it.
+func (d *Data) HoldsAPIKey(text string) bool { return sursa.HoldsAPIKey(text, d.config.APIKey) }
 
 // Unknown returns the data for a configuration that is known only after apply.
 func Unknown() *Data { return &Data{isUnknown: true} }

@@ -41,7 +41,7 @@ func TestLiveWebhooksAndTheirSecretsAreAdoptedWithReadsAlone(t *testing.T) {
 			for i := range webhooks {
 				name := fmt.Sprint("team", i)
 				p.Register("https://hooks.example.com/" + name)
-				held[name], each[name] = p.Webhooks()[i].Secrets[0], acc.NewReceiver()
+				held[name], each[name] = p.Webhooks()[i].Secrets[0], acc.NewReceiver(p.Clock)
 				each[name].Hold(held[name])
 				receivers.Handle("/"+name, each[name])
 			}
@@ -142,7 +142,7 @@ func TestAnImportWithoutASecretRotatesAndSaysSo(t *testing.T) {
 		{
 			ResourceName: acc.Rotation, ImportState: true, ImportStateId: "1001",
 			ImportStateVerify: true, ImportStateVerifyIdentifierAttribute: "webhook_id",
-			ImportStateVerifyIgnore: []string{"secret", "status", "version"},
+			ImportStateVerifyIgnore: []string{"secret", "encrypted_secret", "status", "version"},
 		},
 	})
 	assert.Contains(t, w.Warnings(), "rotates the secret of an existing webhook")
@@ -217,4 +217,12 @@ func TestOneApplyAdoptsAnEmergencyRotationAndRevokesTheSecretBeforeIt(t *testing
 	assert.Contains(t, output, "revokes a webhook's previous secret")
 	assert.Equal(t, []string{emergency}, p.Webhook().Secrets)
 	assert.Equal(t, emergency, p.State().Secret())
+}
+
+func TestAPlaceholderIsNotAdopted(t *testing.T) {
+	acc.Needs(t, acc.WriteOnly)
+	p := acc.NewProject(t)
+	for _, placeholder := range []string{"whsec_xxx", "whsec_" + strings.Repeat("x", 20)} {
+		assert.Contains(t, p.Config(acc.AsAdvised(`existing_secret_wo = "`+placeholder+`"`)).Fails("validate"), "under 16 bytes")
+	}
 }

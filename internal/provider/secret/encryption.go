@@ -78,11 +78,19 @@ func parseRecipients(key string) ([]age.Recipient, error) {
 	return nil, errors.New("one of the recipients is not an age public key, which starts with age1")
 }
 
-// unseal's errors never quote the identity.
-func unseal(sealed, identityFile string) (string, error) {
-	identities, err := age.ParseIdentities(trimLines(strings.ToUpper(identityFile)))
+// ageIdentities never quotes the text in its error.
+var ageIdentities argument.Parser[[]age.Identity] = func(text string) ([]age.Identity, error) {
+	identities, err := age.ParseIdentities(trimLines(strings.ToUpper(text)))
 	if err != nil {
-		return "", errors.New("the age_identity is not an age private key: give the AGE-SECRET-KEY-1… line, or the whole file from age-keygen")
+		return nil, errors.New("the age_identity is not an age private key: give the AGE-SECRET-KEY-1… line, or the text of the file from age-keygen, not its name")
+	}
+	return identities, nil
+}
+
+func unseal(sealed, identityFile string) (string, error) {
+	identities, err := ageIdentities(identityFile)
+	if err != nil {
+		return "", err
 	}
 	plain, err := age.Decrypt(armor.NewReader(trimLines(sealed)), identities...)
 	if _, wrongKey := errors.AsType[*age.NoIdentityMatchError](err); wrongKey {

@@ -48,11 +48,31 @@ func TestTheEphemeralSecretOpensOnlyWithItsKey(t *testing.T) {
 	p := acc.NewProject(t)
 	p.Setenv("TF_VAR_age_recipient", acc.AgeRecipient)
 	p.Setenv("TF_VAR_age_identity", acc.AgeIdentity.String())
-	example := acc.Example(t, "ephemeral-resources/sursa_webhook_secret/ephemeral-resource.tf")
+	example := acc.Example(t, "stores/aws-write-only/main.tf")
 	p.Config(example).Apply()
 	assert.Equal(t, p.Webhook().Secrets[0], p.Receiver.Held())
 
 	assert.Contains(t, p.Config(strings.Replace(example, "search.encrypted_secret", "search.rotated_at", 1)).Fails("plan"), "not a whole ASCII-armoured age file")
-	p.Setenv("TF_VAR_age_identity", "hunter2")
+	p.Setenv("TF_VAR_age_identity", "AGE-SECRET-KEY-hunter2")
 	assert.Contains(t, p.Config(example).Fails("plan"), "not an age private key")
+}
+
+func TestAnImportedRotationOpensToNoSecretButOneWithoutRecipientsIsAnError(t *testing.T) {
+	acc.Needs(t, acc.WriteOnly)
+	p := acc.NewProject(t)
+	id := p.Register(acc.HookURL)
+	opened := func(identity string) string {
+		return `
+ephemeral "sursa_webhook_secret" "s" {
+  encrypted_secret = sursa_webhook_secret_rotation.r.encrypted_secret
+  age_identity     = "` + identity + `"
+}`
+	}
+	encrypted := acc.AsAdvised(`age_recipients = ["` + acc.AgeRecipient + `"]`)
+	p.Config(encrypted+opened(acc.AgeIdentity.String())).Do("import", acc.Webhook, id)
+	p.Do("import", acc.Rotation, id)
+	for _, mistake := range []string{"", "key.txt"} {
+		assert.Contains(t, p.Config(encrypted+opened(mistake)).ApplyFails(), "is not an age private key")
+	}
+	assert.Contains(t, p.Config(acc.AsAdvised("")+opened(acc.AgeIdentity.String())).ApplyFails(), "encrypted_secret")
 }

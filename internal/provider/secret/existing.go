@@ -14,7 +14,7 @@ import (
 
 // issuedSecret reads existing_secret_wo, and spells it as Sursa does.
 var issuedSecret argument.Parser[string] = func(text string) (string, error) {
-	secret, err := verify.IssuedSecret(text)
+	secret, err := verify.RealSecret(text)
 	if err != nil {
 		return "", fmt.Errorf("%w. If there is none to give, leave the argument null", err)
 	}

@@ -16,12 +16,13 @@ import (
 )
 
 const (
-	webhookKind    = "sursa_webhook"
-	rotationKind   = "sursa_webhook_secret_rotation"
-	revocationKind = "sursa_webhook_secret_revocation"
+	webhookKind      = "sursa_webhook"
+	rotationKind     = "sursa_webhook_secret_rotation"
+	confirmationKind = "sursa_webhook_secret_confirmation"
+	revocationKind   = "sursa_webhook_secret_revocation"
 )
 
-// slot is one webhook with its optional rotation and revocation, and its receiver.
+// slot is one webhook with its optional rotation, confirmation and revocation, and its receiver.
 type slot struct {
 	baseURL string
 	config  slotConfig
@@ -29,7 +30,7 @@ type slot struct {
 	plan    slotPlan
 	backup  slotState
 
-	held         string          // by the receiver: what was last saved in state
+	handOver
 	everSaved    map[string]bool // secrets
 	triggerIsNew bool            // no apply has succeeded with it yet
 	wrongSecret  string          // given to adopt in place of the current one
@@ -44,17 +45,18 @@ type slot struct {
 type slotConfig struct {
 	webhook, rotation                      values
 	hasWebhook, hasRotation, hasRevocation bool
+	hasConfirmation                        bool   // before the revocation, as in the manual's recipe
 	unknownAtPlan                          string // an argument of the rotation
 }
 
-type slotState struct{ webhook, rotation, revocation instance }
+type slotState struct{ webhook, rotation, confirmation, revocation instance }
 
 type slotPlan struct {
-	refreshed                            slotState
-	webhook, rotation, revocation        values
-	replacesRotation, replacesRevocation bool
-	existingSecret                       string
-	warnings                             []string
+	refreshed                                   slotState
+	webhook, rotation, confirmation, revocation values
+	replacesRotation, replacesRevocation        bool
+	existingSecret                              string
+	warnings                                    []string
 }
 
 // machine is Terraform, Sursa and two receivers.
@@ -119,6 +121,19 @@ func (s *slot) revocationConfig(webhook, rotation values) values {
 	return values{"webhook_id": webhook["id"], "rotated_at": rotation["rotated_at"]}
 }
 
+func (m *machine) confirmationConfig(s *slot, webhook, rotation values) values {
+	if rotation == nil || !s.config.hasConfirmation {
+		return nil
+	}
+	config := values{"webhook_id": webhook["id"], "url": text(s.receiverURL()), "timeout": text("20s")}
+	if rotation["secret"].IsNull() {
+		config["secret_wo"], config["secret_wo_version"] = text(m.secretIn(slotState{rotation: instance{values: rotation}})), rotation["version"]
+	} else {
+		config["secret"] = rotation["secret"]
+	}
+	return config
+}
+
 func (m *machine) planAll() (isEmpty bool, err error) {
 	m.startPhase(m.apiKey)
 	m.hasPlan, isEmpty = false, true
@@ -128,7 +143,8 @@ func (m *machine) planAll() (isEmpty bool, err error) {
 		}
 		was := s.plan.refreshed
 		isEmpty = isEmpty && isNoOp(was.webhook.values, s.plan.webhook) &&
-			isNoOp(was.rotation.values, s.plan.rotation) && isNoOp(was.revocation.values, s.plan.revocation)
+			isNoOp(was.rotation.values, s.plan.rotation) &&
+			isNoOp(was.confirmation.values, s.plan.confirmation) && isNoOp(was.revocation.values, s.plan.revocation)
 	}
 	m.hasPlan = true
 	return isEmpty, nil
@@ -166,6 +182,9 @@ func (m *machine) planSlot(s *slot) error {
 	if err != nil {
 		return err
 	}
+	confirmation, _, err := m.plan(confirmationKind, s.state.confirmation, m.confirmationConfig(s, webhook.values, rotation.values))
+	require.NoError(m.t, err)
+	plan.confirmation = confirmation.values
 	revocation, replacesRevocation, err := m.plan(revocationKind, s.state.revocation, s.revocationConfig(webhook.values, rotation.values))
 	plan.webhook, plan.rotation, plan.revocation = webhook.values, rotation.values, revocation.values
 	plan.replacesRotation, plan.replacesRevocation = replacesRotation, replacesRevocation
@@ -229,7 +248,13 @@ func (m *machine) applySlot(s *slot, isKilled bool) (next slotState, err error) 
 	if isKilled {
 		return next, nil // before the receiver has the secret, and so before the revocation
 	}
+	m.store(s, next)
+	confirmation := m.confirmationConfig(s, next.webhook.values, next.rotation.values)
+	if next.confirmation, err = m.apply(confirmationKind, next.confirmation, confirmation, s.plan.confirmation); err != nil {
+		return next, err
+	}
 	if next.revocation.values == nil && s.plan.revocation != nil {
+		defer m.watchRevocation(s, next)()
 		next.revocation, err = m.apply(revocationKind, instance{}, s.revocationConfig(next.webhook.values, next.rotation.values), s.plan.revocation)
 		if err != nil || m.hasFaults {
 			m.outwaitLag() // the rotation cannot know of this write, and the revocation may not have seen reads catch up
@@ -240,14 +265,19 @@ func (m *machine) applySlot(s *slot, isKilled bool) (next slotState, err error) 
 }
 
 func (m *machine) save(s *slot, next slotState) {
-	if next.webhook.values.text("id") != s.state.webhook.values.text("id") {
-		s.held = next.webhook.values.text("secret")
-	}
-	if secret := m.secretIn(next); secret != "" && secret != m.secretIn(s.state) {
-		s.held, s.changedUnseen = secret, false
-	}
+	m.store(s, next)
 	s.state = next
-	s.everSaved[s.held] = true
+	s.everSaved[s.written] = true
+}
+
+// store hands over a secret that an apply has brought.
+func (m *machine) store(s *slot, next slotState) {
+	if secret := m.secretIn(next); secret != "" && secret != m.secretIn(s.state) {
+		s.write(secret)
+		s.changedUnseen = false
+	} else if next.webhook.values.text("id") != s.state.webhook.values.text("id") {
+		s.write(next.webhook.values.text("secret"))
+	}
 }
 
 // outwaitLag follows what state cannot know of: no provider sees that before reads show it.

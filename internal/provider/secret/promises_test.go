@@ -17,18 +17,31 @@ var endsASecret = regexp.MustCompile(`an overlap short|no overlap|previous secre
 // runs out, or in an apply whose plan said so. Call the result after the apply.
 func (m *machine) watchReceiver(s *slot) (check func()) {
 	before := m.live(s.plan.refreshed.webhook.values.text("id"))
-	if !slices.Contains(before.Secrets, s.held) {
+	held := s.held()
+	if !slices.Contains(before.Secrets, held) {
 		return func() {}
 	}
-	isCurrent, overlapEnd := before.Secrets[0] == s.held, m.sursa.OverlapEnd(before.ID)
+	isCurrent, overlapEnd := before.Secrets[0] == held, m.sursa.OverlapEnd(before.ID)
 	return func() {
 		hasRunOut := !isCurrent && !m.sursa.Now().Before(overlapEnd)
-		if slices.Contains(m.live(before.ID).Secrets, s.held) || hasRunOut {
+		if slices.Contains(m.live(before.ID).Secrets, held) || hasRunOut {
 			return
 		}
 		plansRevocation := s.plan.revocation != nil && (s.plan.replacesRevocation || s.plan.refreshed.revocation.values == nil)
 		saidSo := s.plan.webhook == nil || plansRevocation || slices.ContainsFunc(s.plan.warnings, endsASecret.MatchString)
 		require.True(m.t, saidSo, "the receiver was cut off, and the plan said only %q", s.plan.warnings)
+	}
+}
+
+// watchRevocation holds the manual's recipe to more: its revocation never ends the receiver's secret, whatever the plan said.
+func (m *machine) watchRevocation(s *slot, state slotState) (check func()) {
+	id := state.webhook.values.text("id")
+	// What someone hides or state forgets, no confirmation from before can know.
+	signed := s.config.hasConfirmation && !s.changedUnseen && slices.Contains(m.live(id).Secrets, s.held())
+	return func() {
+		if signed {
+			require.Contains(m.t, m.live(id).Secrets, s.held(), "a revocation after a confirmation cut the receiver off")
+		}
 	}
 }
 
@@ -83,6 +96,7 @@ func (m *machine) settle() {
 	}
 	for _, s := range m.slots {
 		s.config.unknownAtPlan = ""
+		s.mend()
 		if s.changedUnseen {
 			m.giveNewTrigger(s)
 		}

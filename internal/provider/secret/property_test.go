@@ -37,6 +37,7 @@ func TestAnyHistoryKeepsTheFourPromises(t *testing.T) {
 				"add or remove":     m.addOrRemove,
 				"meddle":            m.meddle,
 				"inject fault":      m.injectFault,
+				"trouble hand-over": m.troubleHandOver,
 				"save plan":         func(*rapid.T) { _, _ = m.planAll() },
 				"apply":             func(*rapid.T) { m.applyAll(false) },
 				"apply late":        m.applyLate,
@@ -65,7 +66,8 @@ func newMachine(t *rapid.T) *machine {
 	if rapid.Bool().Draw(t, "the feed has an event") {
 		server.Publish(sandbox.Event{Type: "question.asked"})
 	}
-	m := &machine{core: newCore(t.Context(), t, server), sursa: server, variations: options.Variations, lag: options.Lag, apiKey: server.APIKey()}
+	m := &machine{sursa: server, variations: options.Variations, lag: options.Lag, apiKey: server.APIKey()}
+	m.core = newCore(t.Context(), t, m)
 	for i := range 2 {
 		base := fmt.Sprintf("%s/%d/", acc.HookURL, i)
 		m.slots = append(m.slots, &slot{baseURL: base, everSaved: map[string]bool{}, adoptedWrongly: map[string]bool{}, config: slotConfig{
@@ -166,8 +168,11 @@ func (m *machine) giveNewTrigger(s *slot) {
 func (m *machine) addOrRemove(t *rapid.T) {
 	m.needsOwnKey(t)
 	config := &m.slotToEdit(t).config
-	exists := map[string]*bool{"webhook": &config.hasWebhook, "rotation": &config.hasRotation, "revocation": &config.hasRevocation}
-	chosen := exists[acc.Pick(t, "resource", "revocation", "rotation", "webhook")]
+	exists := map[string]*bool{
+		"webhook": &config.hasWebhook, "rotation": &config.hasRotation,
+		"confirmation": &config.hasConfirmation, "revocation": &config.hasRevocation,
+	}
+	chosen := exists[acc.Pick(t, "resource", "revocation", "confirmation", "rotation", "webhook")]
 	*chosen = !*chosen
 }
 
@@ -250,7 +255,7 @@ func (m *machine) loseARotation(t *rapid.T) {
 	}
 	m.sursa.Advance(acc.Pick(t, "pause", m.lag, 30*time.Minute))
 	m.settle()
-	require.Equal(t, []string{s.held, before.Secrets[0]}, m.live(before.ID).Secrets, "the old secret keeps its overlap")
+	require.Equal(t, []string{s.held(), before.Secrets[0]}, m.live(before.ID).Secrets, "the old secret keeps its overlap")
 }
 
 func (m *machine) backUpOrRestore(t *rapid.T) {

@@ -124,6 +124,7 @@ func (c *core) plan(kind string, state instance, config values) (planned instanc
 			proposed[attribute.Name] = prior
 		}
 	}
+	delete(proposed, "secret_wo") // Terraform gives a write-only value only in the configuration
 	resp, err := c.server.PlanResourceChange(c.ctx, &tfprotov6.PlanResourceChangeRequest{
 		TypeName: kind, PriorState: c.encode(schema, state.values), PriorPrivate: state.private,
 		Config: c.encode(schema, config), ProposedNewState: c.encode(schema, proposed),
@@ -157,7 +158,7 @@ func (c *core) apply(kind string, state instance, config, promised values) (inst
 		return state, err
 	}
 	// These attributes are there to differ, so that Terraform stops a stale plan. No other may.
-	for _, name := range []string{"expected_secret_issued_at", "webhook_created_at"} {
+	for _, name := range []string{"expected_secret_issued_at", "webhook_created_at", "cuts_overlap_short"} {
 		if was, isPlanned := promised[name]; isPlanned && was.IsKnown() && !was.Equal(planned.values[name]) {
 			return state, errors.New("inconsistent final plan: " + name)
 		}

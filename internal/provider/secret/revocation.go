@@ -33,8 +33,8 @@ func (*revocationResource) Metadata(_ context.Context, _ resource.MetadataReques
 }
 
 func (*revocationResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	resp.Schema.MarkdownDescription = "Ends the overlap of one rotation, so that the previous secret stops working. With `depends_on` on the receiver, " +
-		"one apply rotates, updates the receiver and only then revokes. It refuses if Sursa reports a later rotation. Destroying it calls nothing."
+	resp.Schema.MarkdownDescription = "Ends the overlap of one rotation, so that the previous secret stops working. With `depends_on` on a `sursa_webhook_secret_confirmation`, " +
+		"it does so only once the receiver has the new one. A plan that creates it revokes, with no further warning. It refuses if Sursa reports a later rotation. Destroying it calls nothing."
 	resp.Schema.Attributes = map[string]schema.Attribute{
 		"webhook_id": replacingArgument("The webhook's id. A change revokes again.", argument.ID),
 		"rotated_at": replacingArgument("The `rotated_at` of the `sursa_webhook_secret_rotation`. A change revokes again.", argument.Time),

@@ -1,4 +1,4 @@
-// Package secret is the rotation and revocation resources, and the ephemeral resource that opens an encrypted secret.
+// Package secret is the rotation, confirmation and revocation resources, and the ephemeral resource that opens an encrypted secret.
 // What happens to a secret is decided in package rotation; this package carries it out.
 package secret
 
@@ -100,7 +100,7 @@ func (r *rotationResource) ImportState(ctx context.Context, req resource.ImportS
 		Triggers:      types.MapNull(types.StringType),
 		OverlapHours:  types.Float64Value(sursa.DefaultOverlapHours),
 		AgeRecipients: types.SetNull(types.StringType),
-		outputs:       outputs{}.showing(rotation.Import(newReport(live, time.Time{}))),
+		outputs:       outputs{EncryptedSecret: noEncryptedSecretYet}.showing(rotation.Import(newReport(live, time.Time{}))),
 	}
 	diags.Append(resp.State.Set(ctx, imported)...)
 	diags.Append(resp.Identity.Set(ctx, imported.identity())...)

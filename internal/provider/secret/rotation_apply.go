@@ -45,6 +45,12 @@ func (a *rotationApply) run(ctx context.Context) {
 	}
 
 	decision := rotation.Decide(a.config, a.state, a.report)
+	if a.plan.CutsOverlap.IsUnknown() {
+		a.plan.CutsOverlap = types.BoolValue(decision.MayCutOverlap())
+	} else if !a.state.Describes(a.config) && decision.MayCutOverlap() {
+		a.diags.Append(refusal(rotation.RotatedSincePlan, a.state, id))
+		return
+	}
 	if decision.Revokes() {
 		if err := a.inv.Revoke(ctx, id); err != nil {
 			a.diags.Append(revocationFailure(id, err))

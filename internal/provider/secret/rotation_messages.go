@@ -49,6 +49,10 @@ func verb(isCertain bool, base string) string {
 
 func (w wording) isDecided() bool { return w.decision.Step != rotation.DecideAtApply }
 
+// whyAnApplyStops stands beside Terraform's own error, which calls this a bug in the provider.
+const whyAnApplyStops = "If an apply stops over cuts_overlap_short, its plan could not see this webhook yet, and so did not warn you. " +
+	"Nothing was rotated. Plan again, and if webhook_id is still not known then, apply what it depends on with -target first."
+
 func (w wording) ofReason() (summary, detail string) {
 	since := duration.Text(w.secretSince)
 	// This names the secret by its time. After a killed rotation, the one that receivers hold is not the one to keep.
@@ -59,6 +63,9 @@ func (w wording) ofReason() (summary, detail string) {
 		detail = fmt.Sprintf("This resource gives %s a new secret. Its receivers must switch to it %s.", w.webhook, w.deadline())
 		if !slices.Contains(w.decision.Hazards, rotation.CutsOverlap) { // an open overlap may be that of a killed apply
 			detail += "\n\n" + howToKeep
+		}
+		if w.decision.Reason == rotation.FirstRotation && w.decision.MayCutOverlap() {
+			detail += "\n\n" + whyAnApplyStops
 		}
 		return verb(w.isDecided(), "rotate") + " the secret of an existing webhook", detail
 	case rotation.ReplyLost:
@@ -107,7 +114,8 @@ func (w wording) ofHazard(hazard rotation.Hazard) (summary, detail string) {
 	switch hazard {
 	case rotation.AnyWebhook:
 		return "This plan may rotate the secret of a webhook that is not known yet",
-			"webhook_id is known only after apply. If this plan creates that webhook, or this resource manages it already, there is nothing to do.\n\n" +
+			"webhook_id is known only after apply. If this resource manages that webhook already, there is nothing to do. " +
+				"If this plan creates it, its receiver needs the new secret.\n\n" +
 				"If the id turns out to be that of another webhook, that one gets a new secret, which cuts short an overlap that it has open. Its receivers must switch " + w.deadline() + "."
 	case rotation.TrustsSecret:
 		detail = fmt.Sprintf("No call can check existing_secret_wo. Sursa's current secret for %s dates from %s, so make sure that yours is not older. "+
@@ -120,7 +128,7 @@ func (w wording) ofHazard(hazard rotation.Hazard) (summary, detail string) {
 	case rotation.NoOverlap:
 		return verb(w.isDecided() && isOverlapKnown, "rotate") + " a secret with no overlap", fmt.Sprintf(
 			"With overlap_hours at 0, the receivers of %s refuse deliveries until they have the new secret, and Sursa retries those. "+
-				"To avoid that, keep an overlap and end it with a sursa_webhook_secret_revocation.", w.webhook)
+				"To avoid that, keep an overlap and end it with a sursa_webhook_secret_revocation that depends on a confirmation.", w.webhook)
 	case rotation.Revokes:
 		return verb(w.isDecided() && isOverlapKnown, "revoke") + " a webhook's previous secret", fmt.Sprintf(
 			"When overlap_hours changes to 0, the previous secret of %s stops working at once instead of at %s. "+

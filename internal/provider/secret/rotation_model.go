@@ -31,6 +31,7 @@ type rotationModel struct {
 	AgeRecipients  types.Set     `tfsdk:"age_recipients"`
 	ExistingSecret types.String  `tfsdk:"existing_secret_wo"` // null everywhere but in the configuration
 	ExpectedSince  types.String  `tfsdk:"expected_secret_issued_at"`
+	CutsOverlap    types.Bool    `tfsdk:"cuts_overlap_short"`
 	outputs
 }
 

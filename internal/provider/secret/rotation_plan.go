@@ -32,7 +32,9 @@ func (r *rotationResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 
 	var report rotation.Report
 	plan.ExpectedSince = saved.ExpectedSince
-	if !state.Describes(config) || config.WebhookID.Unknown {
+	plan.CutsOverlap = saved.CutsOverlap
+	mayBeFirst := !state.Describes(config) || config.WebhookID.Unknown
+	if mayBeFirst {
 		// An apply plans again, and Terraform stops it if a known value differs. Nothing else reaches a create from its saved plan.
 		report, plan.ExpectedSince = r.readForFirstRotation(ctx, config, diags)
 	}
@@ -50,6 +52,9 @@ func (r *rotationResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	if decision.Step == rotation.Adopt && r.Provider.Plan.IsSuperseded(issuedSecret.Value(existingSecret)) {
 		diags.Append(supersededExistingSecret(state))
 		return
+	}
+	if mayBeFirst {
+		plan.CutsOverlap = plannedCut(decision)
 	}
 	diags.Append(warnings(decision, config, state, report)...)
 	plan.outputs = plannedOutputs(decision, config, state, saved.outputs, plan.AgeRecipients)
@@ -70,10 +75,21 @@ func (r *rotationResource) readForFirstRotation(ctx context.Context, config rota
 	switch found {
 	case notKnownYet:
 		return rotation.Report{}, types.StringUnknown()
+	case missing:
+		return rotation.Report{IsMissing: true}, types.StringUnknown()
 	case createdInThisRun:
 		return rotation.Report{IsNew: true}, types.StringNull()
 	}
 	return newReport(live, time.Time{}), attribute.Time(live.SecretSince())
+}
+
+// plannedCut is never true, since an overlap may run out before the apply. Terraform stops an apply
+// in which a known value has become unknown, so a plan that said false cuts nothing short.
+func plannedCut(decision rotation.Decision) types.Bool {
+	if decision.MayCutOverlap() {
+		return types.BoolUnknown()
+	}
+	return types.BoolValue(false)
 }
 
 // plannedOutputs leaves unknown only what the apply may change, so that no consumer of the secret is touched for nothing.

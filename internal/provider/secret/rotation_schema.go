@@ -48,7 +48,7 @@ func (*rotationResource) Schema(_ context.Context, _ resource.SchemaRequest, res
 		},
 		"overlap_hours": schema.Float64Attribute{
 			MarkdownDescription: "How long the previous secret stays valid after a rotation, from 0 to 168. Defaults to 24. " +
-				"A change never rotates and applies from the next rotation, except that **a change to 0 revokes** the previous secret now.",
+				"A change never rotates and applies from the next rotation, except that **a change to 0 revokes** the previous secret now. Change it back afterwards, or the next rotation has no overlap.",
 			Optional:   true,
 			Computed:   true,
 			Default:    float64default.StaticFloat64(sursa.DefaultOverlapHours),
@@ -88,6 +88,11 @@ func (*rotationResource) Schema(_ context.Context, _ resource.SchemaRequest, res
 		},
 		"expected_secret_issued_at": output("When the secret was issued that this resource first replaced, as the plan saw it. " +
 			"If someone rotates before a saved plan is applied, this differs, and the apply stops: plan again. Null for a new or imported webhook."),
+		"cuts_overlap_short": schema.BoolAttribute{
+			MarkdownDescription: "Whether this resource's first rotation may have ended a secret at once. A plan that does not know `webhook_id` yet says `false`. " +
+				"If the id then names a webhook with an open overlap, or an existing one while `overlap_hours` is 0, the apply stops: plan again. Null after an import.",
+			Computed: true,
+		},
 		"rotated_at":                 output("When the secret was issued, in RFC 3339."),
 		"next_rotation_at":           output("When `rotate_after` has passed. Null without `rotate_after`."),
 		"previous_secret_expires_at": output("When the overlap ends. Null if none is open."),

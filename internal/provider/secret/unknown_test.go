@@ -1,6 +1,8 @@
 package secret_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -10,9 +12,9 @@ import (
 	acc "github.com/sursa/terraform-provider-sursa/internal/acctest"
 )
 
-// Terraform does not say where an unknown id comes from, so a new webhook in the same plan proves nothing.
-func TestAnUnknownIDIsWarnedOfAlthoughThePlanCreatesAWebhook(t *testing.T) {
-	const rotationOfLive = `
+// rotationOfLive rotates webhook 1001, under an id that is known only once another webhook has been created.
+func rotationOfLive(arguments string) string {
+	return acc.WebhookWith("") + `
 resource "sursa_webhook" "new" {
   url    = "https://new.example.com/sursa"
   events = ["card.published"]
@@ -21,17 +23,76 @@ resource "terraform_data" "id" {
   input      = "1001"
   depends_on = [sursa_webhook.new]
 }
-resource "sursa_webhook_secret_rotation" "r" { webhook_id = terraform_data.id.output }`
-	for name, before := range map[string]string{"a new rotation": acc.WebhookWith(""), "an existing rotation": acc.RotationWith("")} {
+resource "sursa_webhook_secret_rotation" "r" {
+  webhook_id = terraform_data.id.output
+  ` + arguments + `
+}`
+}
+
+// Terraform does not say where an unknown id comes from, so a new webhook in the same plan proves nothing.
+func TestAnExistingRotationWarnsOfAnUnknownIDAlthoughThePlanCreatesAWebhook(t *testing.T) {
+	p := acc.NewProject(t)
+	p.Register(acc.HookURL + "/live")
+	p.Config(acc.RotationWith("")).Do("apply", "-auto-approve")
+	plan := p.Config(rotationOfLive("")).Do("plan", "-out="+acc.SavedPlan)
+	assert.Contains(t, plan, "may rotate the secret of a webhook that is not known yet")
+	assert.Contains(t, plan, "cuts short an overlap")
+	p.Do("apply", acc.SavedPlan)
+	assert.Equal(t, p.Webhooks()[0].Secrets[0], p.State().Secret())
+}
+
+func TestANewRotationWithAnUnknownIDStopsUnlessItIsHarmless(t *testing.T) {
+	for name, c := range map[string]struct {
+		hasOverlap, stops    bool
+		arguments, variation string
+	}{
+		"no overlap is open":         {},
+		"an overlap is open":         {hasOverlap: true, stops: true},
+		"it asks for no overlap":     {arguments: "overlap_hours = 0", stops: true},
+		"Sursa reports no rotations": {variation: "no-rotation-fields", stops: true},
+	} {
 		t.Run(name, func(t *testing.T) {
-			p := acc.NewProject(t)
+			p := acc.NewProject(t, acc.Playing(c.variation))
 			p.Register(acc.HookURL + "/live")
-			p.Config(before).Do("apply", "-auto-approve")
-			plan := p.Config(acc.WebhookWith("")+rotationOfLive).Do("plan", "-out="+acc.SavedPlan)
-			assert.Contains(t, plan, "may rotate the secret of a webhook that is not known yet")
-			assert.Contains(t, plan, "cuts short an overlap")
+			if c.hasOverlap {
+				p.RotateByHand()
+			}
+			before := p.Webhook().Secrets
+			assert.NotContains(t, p.Config(rotationOfLive(c.arguments)).Do("plan", "-out="+acc.SavedPlan), "Warning")
+			if c.stops {
+				output, err := p.CLI.Run(t.Context(), "apply", acc.SavedPlan)
+				require.Error(t, err)
+				assert.Regexp(t, acc.Error("its plan could not see this webhook yet"), output)
+				require.Equal(t, before, p.Webhooks()[0].Secrets)
+				assert.Regexp(t, "an overlap short|with no overlap", p.Do("plan", "-out="+acc.SavedPlan), "the next plan knows")
+			}
 			p.Do("apply", acc.SavedPlan)
 			assert.Equal(t, p.Webhooks()[0].Secrets[0], p.State().Secret())
+			assert.Equal(t, fmt.Sprint(c.stops), p.State().Text(acc.Rotation, "cuts_overlap_short"))
+		})
+	}
+}
+
+func TestAnOverlapThatRunsOutBeforeAFirstRotationIsNoError(t *testing.T) {
+	p := acc.NewProject(t)
+	p.Register(acc.HookURL)
+	p.RotateByHand()
+	p.Config(`resource "sursa_webhook_secret_rotation" "r" { webhook_id = 1001 }`).Do("plan", "-out="+acc.SavedPlan)
+	p.Advance(2 * acc.Day)
+	p.Do("apply", acc.SavedPlan)
+	assert.Equal(t, "false", p.State().Text(acc.Rotation, "cuts_overlap_short"))
+}
+
+func TestAMockIDPlansWithAWarningAndFailsOnlyInAnApply(t *testing.T) {
+	for kind, arguments := range map[string]string{"rotation": "", "revocation": `rotated_at = "2027-01-01T00:00:00Z"`} {
+		t.Run(kind, func(t *testing.T) {
+			p := acc.NewProject(t)
+			p.Config("resource \"sursa_webhook_secret_" + kind + "\" \"r\" {\nwebhook_id = \"mock-id\"\n" + arguments + "\n}")
+			plan := p.Do("plan")
+			assert.Contains(t, plan, "finds no webhook mock-id")
+			assert.Equal(t, 1, strings.Count(plan, "Warning"))
+			assert.Contains(t, p.ApplyFails(), "There is no such webhook")
+			assert.Zero(t, acc.Writes(p.Requests()))
 		})
 	}
 }

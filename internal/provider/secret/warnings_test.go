@@ -11,7 +11,7 @@ import (
 
 func TestPlanWarnings(t *testing.T) {
 	p := acc.NewProject(t)
-	assert.Equal(t, 1, strings.Count(p.Config(acc.AsAdvised("")).Apply(), "Warning"), "only of the unknown id")
+	assert.NotContains(t, p.Config(acc.AsAdvised("")).Apply(), "Warning")
 
 	p.Requests()
 	assert.Equal(t, 1, strings.Count(p.Config(acc.WebhookWith("store_secret = false")).Apply(), "destroys the only copy"))

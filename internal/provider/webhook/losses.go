@@ -47,3 +47,11 @@ func deletedElsewhere(state resourceModel) diag.Diagnostic {
 		"Webhook %s was deleted outside Terraform. Events since then did not reach its receiver, and a new webhook will not get them. %s%s",
 		state.name(), howToReplay, recovery.Health{Webhook: state.webhook()}.ReplayCommand()))
 }
+
+// replaced comes from the apply, since Terraform drops a provider's warnings from the plan of a replacement.
+func replaced(either resourceModel) diag.Diagnostic {
+	return diag.NewWarningDiagnostic("The receiver of a replaced webhook needs the new secret", fmt.Sprintf(
+		"This apply has deleted a webhook for %s, and created another with the same URL. That one has a secret of its own, "+
+			"and the receiver refuses its deliveries until it holds it. A sursa_webhook_secret_confirmation shows that it does.",
+		sursa.Host(either.settings().URL)))
+}

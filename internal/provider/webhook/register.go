@@ -14,7 +14,8 @@ import (
 )
 
 const duplicateAdvice = `Webhook %[1]s has the same URL, events and payload, so a second one would deliver every event twice. ` +
-	`An apply that was killed may have left it behind. To import it, add this block, with the resource's own address:
+	`An apply that was killed may have left it behind. If that has emptied a local terraform.tfstate, ` +
+	`first put terraform.tfstate.backup in its place: it holds your secrets. To import the webhook, add this block, with the resource's own address:
 
   import {
     to = sursa_webhook.NAME

@@ -62,6 +62,9 @@ func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest
 	if len(ignored) > 0 {
 		diags.AddWarning("Sursa ignored a setting of a new webhook", ignoredDetail(plan.name(), made.Settings, ignored))
 	}
+	if r.Provider.Plan.NoteCreated(plan.settings().URL) {
+		diags.Append(replaced(plan))
+	}
 	if made.Problem != nil {
 		detail := diagnostic.Sentence(made.Problem.Error())
 		if made.Secret == "" {
@@ -151,4 +154,7 @@ func (r *webhookResource) Delete(ctx context.Context, req resource.DeleteRequest
 		return
 	}
 	diags.Append(losses...)
+	if r.Provider.Plan.NoteDeleted(state.settings().URL) {
+		diags.Append(replaced(state))
+	}
 }

@@ -74,7 +74,7 @@ resource "sursa_webhook_secret_rotation" "r" {
   triggers   = { n = "` + trigger + `" }
 }`
 	}
-	assert.Equal(t, 1, strings.Count(p.Config(fleet("1")).Apply(), "Warning"), "of the unknown ids, folded together")
+	assert.NotContains(t, p.Config(fleet("1")).Apply(), "Warning")
 	assert.NotContains(t, p.Config(fleet("2")).Apply(), "Warning")
 	assert.NotContains(t, p.Destroy(), "Warning")
 }
@@ -116,4 +116,13 @@ func TestWhatSursaCouldNotTakeOrGiveBack(t *testing.T) {
 	assert.Contains(t, p.Config(acc.WebhookWith(`description = "`+strings.Repeat("<", 300_000)+`"`)).Fails("validate"), "must be at most 131072")
 	p.Inject(sandbox.CreateWebhook, 1, sandbox.EditRequest(func(body sandbox.Object) { body["url"] = []byte(`"https://unresolved"`) }))
 	assert.Contains(t, p.Config(acc.WebhookWith("")).ApplyFails(), "If this same apply made the host")
+}
+
+func TestReplacingAWebhookSaysThatItsReceiverNeedsTheNewSecret(t *testing.T) {
+	p := acc.NewProject(t)
+	for _, order := range []string{"", "allow_duplicate = true\nlifecycle { create_before_destroy = true }"} {
+		assert.NotContains(t, p.Config(acc.WebhookWith(order)).Apply(), "Warning")
+		assert.Equal(t, 1, strings.Count(p.Apply("-replace="+acc.Webhook), "needs the new secret"))
+	}
+	assert.NotContains(t, p.Destroy(), "Warning")
 }
