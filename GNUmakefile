@@ -6,7 +6,7 @@ BINDIR ?= $(HOME)/.local/bin
 
 export CHECKPOINT_DISABLE := 1
 
-.PHONY: build demo test testacc lint conformance bench generate docs install dist
+.PHONY: build demo test testacc integration lint conformance bench generate docs install dist
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' -o $(NAME) .
@@ -21,9 +21,13 @@ test:
 testacc:
 	go test -count=1 -timeout 30m $(TESTFLAGS) ./internal/provider/... ./internal/cli ./internal/dev/examples
 
+# The recipes, against real secret stores. It installs them with micromamba.
+integration:
+	go test -count=1 -timeout 30m -tags integration $(TESTFLAGS) ./internal/dev/integration
+
 lint:
 	go build ./...
-	go vet ./...
+	go vet -tags integration ./...
 	go mod tidy -diff
 	"$$(.ci/tool golangci-lint)" run
 	"$$(.ci/tool actionlint)" .github/workflows/*.yml examples/pipeline/nightly.yml

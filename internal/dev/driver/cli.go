@@ -16,6 +16,8 @@ import (
 // ProviderSource is the provider's address without a host.
 const ProviderSource = "sursa/sursa"
 
+const providerVersion = "0.3.0"
+
 // RequiredProviders is the block that every configuration needs.
 const RequiredProviders = `terraform {
   required_providers {
@@ -30,9 +32,12 @@ var Hosts = []string{"registry.terraform.io", "registry.opentofu.org"}
 // Mirror is a directory that CLIs install providers from, and from nowhere else.
 type Mirror string
 
-// Add links a provider's executable into the mirror.
+// Add links a provider's executable into the mirror. Its version is the one in its name, or else that of this provider.
 func (m Mirror) Add(source, executable string) error {
-	const version = "0.3.0"
+	_, version, hasVersion := strings.Cut(filepath.Base(executable), "_v")
+	if !hasVersion {
+		version = providerVersion
+	}
 	for _, host := range Hosts {
 		dir := filepath.Join(string(m), host, source, version, runtime.GOOS+"_"+runtime.GOARCH)
 		if err := os.MkdirAll(dir, 0o755); err != nil {
