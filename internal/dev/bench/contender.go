@@ -56,7 +56,10 @@ func (w countingWriter) Write(content []byte) (int, error) {
 
 func (c *contender) receive(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
-	if r.URL.Path == "/verifying" {
+	if strings.HasPrefix(r.URL.Path, "/slow") {
+		<-time.After(latency)
+	}
+	if strings.HasSuffix(r.URL.Path, "/verifying") {
 		verifier, _ := standardwebhooks.NewWebhook(benchSecret) // a constant, and valid
 		if verifier.Verify(body, r.Header) != nil {
 			w.WriteHeader(http.StatusUnauthorized)

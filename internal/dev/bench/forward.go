@@ -13,7 +13,7 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
 )
 
-const benchSecret = "whsec_a2V5"
+const benchSecret = "whsec_c2VjcmV0IGZvciB0aGUgYmVuY2htYXJr"
 
 func forwardScenarios() []scenario {
 	return []scenario{

@@ -92,6 +92,9 @@ func (b bench) measure(ctx context.Context, s scenario) (medians, error) {
 			kilobytes: median(taken, func(s sample) int { return s.kilobytes }),
 		}
 	}
+	if s.roundTrips > 0 {
+		result.floor.seconds = s.roundTrips.Seconds()
+	}
 	if s.pagedFloor == "" {
 		return result, nil
 	}

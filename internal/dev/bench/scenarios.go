@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os/exec"
 	"slices"
+	"time"
 
 	"github.com/sursa/terraform-provider-sursa/internal/dev/driver"
 )
@@ -18,7 +19,8 @@ type scenario struct {
 	// Configurations: ours, restapi's if it can do this, and Terraform's own floor.
 	ours, peer, floor string
 	files             map[string]string
-	pagedFloor        string // for a floor of another kind: a list that a bare client pages through
+	pagedFloor        string        // for a floor of another kind: a list that a bare client pages through
+	roundTrips        time.Duration // or one that is worked out
 
 	beforeAll, beforeEach, timed string // command lines
 	expect                       string // in the timed command's output
@@ -196,5 +198,5 @@ func scenarios() []scenario {
 			all = append(all, evaluate(fmt.Sprintf("`%s`, %d", function[0], n), 0, 0, "", calls, n))
 		}
 	}
-	return slices.Concat(all, recoveryScenarios(), forwardScenarios())
+	return slices.Concat(all, confirmScenarios(), recoveryScenarios(), forwardScenarios())
 }

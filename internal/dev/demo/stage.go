@@ -24,12 +24,11 @@ const apiKey = "demo-key"
 
 // stage is everything that the story plays on.
 type stage struct {
-	dir       string
-	endpoint  string
-	provider  string
-	cli       *driver.CLI
-	stops     []func()
-	variables string
+	dir      string
+	endpoint string
+	provider string
+	cli      *driver.CLI
+	stops    []func()
 
 	oldSecret    []byte
 	missedEvents []string
@@ -47,6 +46,9 @@ func setUp(ctx context.Context, s *stage) (err error) {
 		return err
 	}
 	s.provider = provider
+	if err := s.followStore(); err != nil {
+		return err
+	}
 	receiverURL, err := s.start(ctx, receiver, "-secret-file", s.secretFile(), "-dir", filepath.Join(s.dir, "events"), "-listen", "127.0.0.1:0")
 	if err != nil {
 		return err
@@ -76,7 +78,22 @@ func (s *stage) tearDown() {
 	os.RemoveAll(s.dir)
 }
 
-func (s *stage) secretFile() string { return filepath.Join(s.dir, "secret.txt") }
+// storeFile is where an apply writes the secret, and secretFile where the receiver reads it.
+func (s *stage) storeFile() string  { return filepath.Join(s.dir, "secret.txt") }
+func (s *stage) secretFile() string { return filepath.Join(s.dir, "receiver-secret.txt") }
+
+// followStore gives the receiver each secret as soon as it is in the store.
+func (s *stage) followStore() error {
+	return errors.Join(os.RemoveAll(s.secretFile()), os.Symlink(s.storeFile(), s.secretFile()))
+}
+
+// withOldSecret plays a receiver that has not picked the new secret up.
+func (s *stage) withOldSecret(play func() error) error {
+	if err := errors.Join(os.Remove(s.secretFile()), os.WriteFile(s.secretFile(), s.oldSecret, 0o600)); err != nil {
+		return err
+	}
+	return errors.Join(play(), s.followStore())
+}
 
 func (s *stage) addFile(name string) error {
 	content, err := os.ReadFile(driver.InRepository("examples/demo/" + name))
@@ -86,15 +103,13 @@ func (s *stage) addFile(name string) error {
 	return s.cli.Write(filepath.Base(name), string(content))
 }
 
-var worthShowing = regexp.MustCompile(`^(  # \S+ (will|must) be|Warning: (This|An|Check)|Apply complete|Destroy complete|No changes)`)
+var worthShowing = regexp.MustCompile(`^(  # \S+ (will|must) be|Warning: (This|An|Check)|Error:|The previous secret|\d{4}-\S+Z\.|Apply complete|Destroy complete|No changes)`)
 
 // terraform runs a command, prints the gist of its output and checks that it says what is expected.
+// It must fail if that is an error, and otherwise succeed.
 func (s *stage) terraform(ctx context.Context, expected, subcommand string, args ...string) error {
 	fmt.Println("   $ terraform", subcommand, strings.Join(args, " "))
 	output, err := s.cli.Run(ctx, subcommand, args...)
-	if err != nil {
-		return err
-	}
 	var shown []string
 	for line := range strings.Lines(output) {
 		if (worthShowing.MatchString(line) || strings.Contains(line, expected)) && !slices.Contains(shown, line) {
@@ -102,7 +117,8 @@ func (s *stage) terraform(ctx context.Context, expected, subcommand string, args
 			fmt.Println("    ", strings.TrimSpace(line))
 		}
 	}
-	if !strings.Contains(output, expected) {
+	mustFail := strings.HasPrefix(expected, "Error:")
+	if !strings.Contains(output, expected) || mustFail != (err != nil) {
 		return fmt.Errorf("expected %q in:\n%s", expected, output)
 	}
 	return nil
@@ -121,30 +137,6 @@ func (s *stage) command(ctx context.Context, exitCode int, args ...string) error
 		return errors.Join(fmt.Errorf("it exited %d instead of %d", got, exitCode), err)
 	}
 	return nil
-}
-
-func (s *stage) applyWith(ctx context.Context, assignment string) error {
-	fmt.Println("   terraform.tfvars:", assignment)
-	s.variables += assignment + "\n"
-	if err := s.cli.Write("terraform.tfvars", s.variables); err != nil {
-		return err
-	}
-	return s.terraform(ctx, "1 changed", "apply", "-auto-approve")
-}
-
-// withOldSecret plays a receiver that missed the rotation.
-func (s *stage) withOldSecret(play func() error) error {
-	current, err := os.ReadFile(s.secretFile())
-	if err != nil {
-		return err
-	}
-	if slices.Equal(current, s.oldSecret) {
-		return errors.New("the receiver did not get a new secret")
-	}
-	if err := os.WriteFile(s.secretFile(), s.oldSecret, 0o600); err != nil {
-		return err
-	}
-	return errors.Join(play(), os.WriteFile(s.secretFile(), current, 0o600))
 }
 
 // control calls the sandbox's own API, and returns the id in its reply if there is one.
@@ -168,7 +160,7 @@ func (s *stage) control(ctx context.Context, path, body string) (string, error) 
 }
 
 func (s *stage) publish(ctx context.Context) (string, error) {
-	return s.control(ctx, "events", `{"type": "card.published", "data": {"title": "Holiday policy"}}`)
+	return s.control(ctx, "events", `{"type": "card.published", "data": {"card": {"id": "c1"}}}`)
 }
 
 func (s *stage) advance(ctx context.Context, span string) error {

@@ -14,10 +14,11 @@ var story = []struct {
 	play      func(context.Context, *stage) error
 }{
 	{"Build the provider, then start the sandbox and the example receiver.", setUp},
-	{"Create a webhook and its secret, and hand the secret to the receiver.", create},
+	{"Create a webhook and its secret, store the secret, and confirm that the receiver has it.", create},
 	{"Publish an event. The receiver checks its signature and stores it.", deliver},
-	{"A week later, rotate the secret by changing a trigger. The old secret stays valid for a day.", rotate},
-	{"Revoke the old secret early by changing overlap_hours to 0.", revoke},
+	{"A week later, rotate by changing a trigger. The receiver lags, so the confirmation fails, and nothing is revoked.", rotate},
+	{"The receiver catches up. The next apply confirms that, and only then revokes the old secret.", confirmAndRevoke},
+	{"Someone restores the receiver's old secret from a backup. It now refuses deliveries.", goBack},
 	{"The outage shows after that one failed attempt, in a plan and without Terraform.", noticeOutage},
 	{"Nobody looks for four days, so Sursa gives up on one event and pauses. Then the receiver is fixed, and one command repairs it all.", repair},
 	{"Import a webhook that was made outside Terraform, by its URL.", adopt},
@@ -32,7 +33,7 @@ func create(ctx context.Context, s *stage) error {
 	if err := s.terraform(ctx, "successfully initialized", "init"); err != nil {
 		return err
 	}
-	return s.terraform(ctx, "3 added", "apply", "-auto-approve")
+	return s.terraform(ctx, "5 added", "apply", "-auto-approve")
 }
 
 func deliver(ctx context.Context, s *stage) error {
@@ -43,28 +44,30 @@ func deliver(ctx context.Context, s *stage) error {
 	return s.expectStored(ctx, id)
 }
 
-func rotate(ctx context.Context, s *stage) error {
-	oldSecret, err := os.ReadFile(s.secretFile())
-	if err := errors.Join(err, s.advance(ctx, "7d")); err != nil {
+func rotate(ctx context.Context, s *stage) (err error) {
+	const assignment = `rotation = "second"`
+	fmt.Println("   terraform.tfvars:", assignment)
+	s.oldSecret, err = os.ReadFile(s.storeFile())
+	if err := errors.Join(err, s.advance(ctx, "7d"), s.cli.Write("terraform.tfvars", assignment)); err != nil {
 		return err
 	}
-	if err := s.applyWith(ctx, `rotation = "second"`); err != nil {
-		return err
-	}
-	s.oldSecret = oldSecret
-	fmt.Println("   A receiver with the new secret:")
-	if err := deliver(ctx, s); err != nil {
-		return err
-	}
-	fmt.Println("   A receiver that still has the old one:")
-	return s.withOldSecret(func() error { return deliver(ctx, s) })
+	return s.withOldSecret(func() error {
+		if err := s.terraform(ctx, "Error: The receiver of webhook", "apply", "-auto-approve"); err != nil {
+			return err
+		}
+		fmt.Println("   Deliveries still arrive, since the old secret signs too:")
+		return deliver(ctx, s)
+	})
 }
 
-func revoke(ctx context.Context, s *stage) error {
-	if err := s.applyWith(ctx, "overlap_hours = 0"); err != nil {
+func confirmAndRevoke(ctx context.Context, s *stage) error {
+	if err := s.terraform(ctx, "1 added, 1 changed", "apply", "-auto-approve"); err != nil {
 		return err
 	}
-	fmt.Println("   A receiver that still has the old secret now refuses the delivery:")
+	return deliver(ctx, s)
+}
+
+func goBack(ctx context.Context, s *stage) error {
 	return s.withOldSecret(func() error { return miss(ctx, s) })
 }
 
@@ -118,7 +121,7 @@ func planNothing(ctx context.Context, s *stage) error {
 }
 
 func destroy(ctx context.Context, s *stage) error {
-	if err := s.terraform(ctx, "4 destroyed", "destroy", "-auto-approve"); err != nil {
+	if err := s.terraform(ctx, "6 destroyed", "destroy", "-auto-approve"); err != nil {
 		return err
 	}
 	left, err := s.newClient().Webhooks(ctx)
