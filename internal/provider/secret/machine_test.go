@@ -130,6 +130,9 @@ func (m *machine) confirmationConfig(s *slot, webhook, rotation values) values {
 		config["secret_wo"], config["secret_wo_version"] = text(m.secretIn(slotState{rotation: instance{values: rotation}})), rotation["version"]
 	} else {
 		config["secret"] = rotation["secret"]
+		if !rotation["age_recipients"].IsFullyKnown() { // so it may turn out to be write-only
+			config["secret_wo_version"] = rotation["version"]
+		}
 	}
 	return config
 }
