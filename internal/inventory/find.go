@@ -28,7 +28,6 @@ func (inv *Inventory) findByID(ctx context.Context, text string) (sursa.Webhook,
 	if err != nil {
 		return sursa.Webhook{}, err
 	}
-	inv.list.early.Store(nil)
 	webhook, err := inv.listedOrRead(ctx, id)
 	if err != nil && !errors.Is(err, ErrNotFoundForKey) {
 		return sursa.Webhook{}, err

@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -22,8 +20,6 @@ var ErrNoList = errors.New("webhooks cannot be listed")
 type sharedList struct {
 	api   *sursa.Client
 	pager *sursa.Pager[sursa.Webhook] // used only by the goroutine that fetches a page
-
-	early atomic.Pointer[headStart] // until it is used or dropped
 
 	mu       sync.Mutex
 	known    map[sursa.ID]sursa.Webhook
@@ -60,9 +56,6 @@ func (l *sharedList) await(ctx context.Context, id sursa.ID) (sursa.Webhook, boo
 	if !wasAsked {
 		rank = len(l.asked) + 1
 		l.asked[id] = rank
-	}
-	if early := l.early.Load(); early != nil && !wasAsked && early.rows[id].ID != "" {
-		l.remember(early.rows[id])
 	}
 	for !l.touched[id] {
 		if webhook, found := l.known[id]; found {
@@ -119,12 +112,6 @@ func (l *sharedList) fetchPage(ctx context.Context) <-chan struct{} {
 // readPage concludes that there is no list only if its first page is refused twice while the
 // documented feed works in between, because that conclusion switches the duplicate check off.
 func (l *sharedList) readPage(ctx context.Context) ([]sursa.Webhook, error) {
-	if early := l.early.Swap(nil); early != nil {
-		if <-early.done; len(early.rows) > 0 {
-			l.pager = early.pager
-			return slices.Collect(maps.Values(early.rows)), nil
-		}
-	}
 	if l.pager.RowsRead() >= sursa.MaxRows {
 		return nil, sursa.ErrTooManyRows
 	}
@@ -175,7 +162,6 @@ func (l *sharedList) lastSeen(id sursa.ID) sursa.Webhook {
 // withURL returns the webhooks with a URL, in any equivalent spelling, from the shared list
 // and this run's own writes. With [ErrNoList] it still returns those that this run knows.
 func (l *sharedList) withURL(ctx context.Context, webhookURL string) ([]sursa.Webhook, error) {
-	l.early.Store(nil)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if err := l.awaitEnd(ctx); err != nil && !errors.Is(err, ErrNoList) {

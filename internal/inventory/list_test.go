@@ -200,30 +200,6 @@ func TestUpdateSendsOnlyWhatChanged(t *testing.T) {
 	})
 }
 
-func TestTheListGetsAHeadStartOnlyWhileTerraformIsBusy(t *testing.T) {
-	for name, c := range map[string]struct {
-		busy                  time.Duration
-		webhooks, pagesBefore int
-		mostRequestsAfter     int // the first round reads singly what the head start lacks
-	}{
-		"a small plan":                      {5 * time.Millisecond, 1, 0, 1},
-		"a large plan":                      {time.Second, 1000, 5, 0},
-		"one that starts between two pages": {350 * time.Millisecond, 1000, 2, 10 + 3},
-		"a long wait for other providers":   {time.Hour, 2500, 10, 10 + 3},
-	} {
-		t.Run(name, func(t *testing.T) {
-			with(t, c.webhooks, usual, func(t *testing.T, f *fixture) {
-				stop := f.inv.ListWhileIdle(t.Context())
-				<-time.After(c.busy)
-				stop()
-				assert.Equal(t, c.pagesBefore, f.total())
-				f.refresh(t, f.ids)
-				assert.LessOrEqual(t, f.total(), c.mostRequestsAfter)
-			})
-		})
-	}
-}
-
 func TestALookUpSeesWhatCameAfterAnEarlierOne(t *testing.T) {
 	with(t, 1, usual, func(t *testing.T, f *fixture) {
 		_, err := f.inv.Find(t.Context(), settings.URL)
@@ -232,15 +208,5 @@ func TestALookUpSeesWhatCameAfterAnEarlierOne(t *testing.T) {
 		found, err := f.inv.Find(t.Context(), settings.URL)
 		require.NoError(t, err)
 		assert.Equal(t, settings.URL, found.URL)
-	})
-}
-
-func TestALookUpSeesWhatCameAfterTheHeadStart(t *testing.T) {
-	with(t, 1, usual, func(t *testing.T, f *fixture) {
-		defer f.inv.ListWhileIdle(t.Context())()
-		<-time.After(time.Minute)
-		f.Admin("POST", "/v1/webhooks", `{"url":"`+settings.URL+`","events":["card.published"]}`)
-		_, err := f.inv.Find(t.Context(), settings.URL)
-		assert.NoError(t, err)
 	})
 }

@@ -67,9 +67,6 @@ func (p *sursaProvider) Configure(ctx context.Context, req provider.ConfigureReq
 	var given config
 	resp.Diagnostics.Append(req.Config.Get(ctx, &given)...)
 	data := p.newData(given, req.TerraformVersion, &resp.Diagnostics)
-	if inv := data.OptionalInventory(); inv != nil && p.ListsWhileIdle {
-		data.OnCall = inv.ListWhileIdle(ctx)
-	}
 	resp.ResourceData, resp.DataSourceData, resp.ListResourceData, resp.ActionData = data, data, data, data
 }
 

@@ -25,8 +25,6 @@ type Options struct {
 	Version   string
 	Clock     transport.Clock
 	Transport http.RoundTripper // the network if nil
-	// ListsWhileIdle sends requests that depend on Terraform's pace, which a test that counts them cannot have.
-	ListsWhileIdle bool
 }
 
 type sursaProvider struct{ Options }

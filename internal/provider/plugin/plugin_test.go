@@ -14,15 +14,16 @@ import (
 
 type loggerKey struct{}
 
-func TestALeaseWorksDuringTheCallAndHoldsNothingAfterIt(t *testing.T) {
+func TestALeaseEndsWithItsCallAndHoldsNoLogger(t *testing.T) {
 	var kept context.Context
+	var done <-chan struct{}
 	serve := func() weak.Pointer[[1024]byte] {
 		logger := new([1024]byte)
 		ctx, stop := context.WithCancel(context.WithValue(context.Background(), loggerKey{}, logger))
 		defer stop()
 		_, err := leased(ctx, "request", func(lent context.Context, _ string) (string, error) {
-			kept = lent
-			assert.Same(t, logger, lent.Value(loggerKey{}))
+			kept, done = lent, lent.Done()
+			assert.NoError(t, lent.Err())
 			stop()
 			<-lent.Done()
 			return "", lent.Err()
@@ -34,6 +35,7 @@ func TestALeaseWorksDuringTheCallAndHoldsNothingAfterIt(t *testing.T) {
 	runtime.GC()
 	assert.Nil(t, logger.Value(), "the logger is collected")
 	assert.Error(t, kept.Err())
+	assert.Equal(t, done, kept.Done(), "a context keeps its channel")
 }
 
 func TestLogsAreSilencedOnlyIfNobodyAsksForThem(t *testing.T) {

@@ -29,6 +29,6 @@ func Debug(version string) error {
 }
 
 func serve(version string, options ...tf6server.ServeOpt) error {
-	server := NewServer(provider.Options{Version: version, Clock: transport.SystemClock{}, ListsWhileIdle: true})
+	server := NewServer(provider.Options{Version: version, Clock: transport.SystemClock{}})
 	return tf6server.Serve(address, func() tfprotov6.ProviderServer { return server }, options...)
 }

@@ -19,6 +19,9 @@ type Server interface {
 // NewServer returns the provider, speaking protocol 6.
 func NewServer(options provider.Options) tfprotov6.ProviderServer {
 	framework := providerserver.NewProtocol6(provider.New(options))()
+	if areLogsWanted() {
+		return framework
+	}
 	return leasingServer{framework.(Server)}
 }
 
@@ -38,7 +41,6 @@ func (s leasingServer) ImportResourceState(ctx context.Context, req *tfprotov6.I
 }
 
 func (s leasingServer) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
-	countResource()
 	return leased(ctx, req, s.Server.ReadResource)
 }
 

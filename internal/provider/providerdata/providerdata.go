@@ -18,8 +18,6 @@ type Data struct {
 	inv       *inventory.Inventory // nil without an API key, or while the configuration is unknown
 	isUnknown bool
 	config    sursa.Config
-	// OnCall, if set, hears of every call that Terraform makes to a resource, a data source or an action.
-	OnCall func()
 
 	Plan PlanLedger
 }
@@ -77,9 +75,6 @@ func from(providerData any) *Data {
 	data, isConfigured := providerData.(*Data)
 	if !isConfigured {
 		return Unknown()
-	}
-	if data.OnCall != nil {
-		data.OnCall()
 	}
 	return data
 }
