@@ -15,7 +15,6 @@ import (
 	"github.com/fatih/color"
 	"github.com/mattn/go-isatty"
 
-	"github.com/sursa/terraform-provider-sursa/internal/forward"
 	"github.com/sursa/terraform-provider-sursa/internal/receiver"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
@@ -67,16 +66,23 @@ func Main(version string, args []string) int {
 }
 
 // errReported is a bad answer that the command has printed already.
-var errReported = &recovery.BadAnswer{}
+var errReported = badAnswer("reported")
+
+// badAnswer is a verdict, as opposed to a failure to get one.
+type badAnswer string
+
+func (e badAnswer) Error() string { return string(e) }
 
 // Run returns the exit code of the command in args.
 func (a *App) Run(ctx context.Context, args []string) int {
 	err := a.checkArguments(args)
 	if err == nil {
-		err = a.root().Run(ctx, append([]string{recovery.Program}, args...))
+		err = a.root().Run(ctx, append([]string{program}, args...))
 	}
 	a.endProgress()
-	err = cmp.Or(a.outputErr, err)
+	if !errors.Is(err, a.outputErr) { // otherwise the command has noticed, and may have advice
+		err = cmp.Or(a.outputErr, err)
+	}
 	if err == nil {
 		return exitOK
 	}
@@ -85,7 +91,8 @@ func (a *App) Run(ctx context.Context, args []string) int {
 	}
 	_, isBad := errors.AsType[*recovery.BadAnswer](err)
 	_, isNotAccepted := errors.AsType[*receiver.NotAcceptedError](err)
-	if isBad || isNotAccepted {
+	_, isVerdict := errors.AsType[badAnswer](err)
+	if isBad || isNotAccepted || isVerdict {
 		return exitBadAnswer
 	}
 	return exitNoAnswer
@@ -99,15 +106,6 @@ type advised struct {
 
 func (e advised) Unwrap() error { return e.error }
 
-// mayPass tells whether an error is worth trying again as it is.
-func mayPass(err error) bool {
-	reply, isReply := errors.AsType[*sursa.APIError](err)
-	_, isMisfit := errors.AsType[*sursa.ShapeError](err)
-	_, isSpool := errors.AsType[*forward.SpoolError](err)
-	isLasting := isMisfit || isSpool || errors.Is(err, recovery.ErrLogTooLong) || errors.Is(err, recovery.ErrFutureWindow) || errors.Is(err, forward.ErrNotInFeed)
-	return !isLasting && (!isReply || transport.IsTransient(reply.Status))
-}
-
 func (a *App) report(err error, args []string) {
 	if errors.Is(err, context.Canceled) {
 		a.notef("Interrupted.")
@@ -119,6 +117,11 @@ func (a *App) report(err error, args []string) {
 	}
 	if post, ok := errors.AsType[*receiver.NotAcceptedError](err); ok && hintFor(post.Answer) != "" {
 		a.notef("%s", hintFor(post.Answer))
+	}
+	if bad, ok := errors.AsType[*recovery.BadAnswer](err); ok {
+		for _, remedy := range bad.Remedies {
+			a.notef("%s", wordRemedy(bad.Webhook, remedy))
+		}
 	}
 	if withAdvice, ok := errors.AsType[advised](err); ok {
 		a.notef("%s", withAdvice.advice)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/sursa/terraform-provider-sursa/internal/conformance"
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
-	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -46,7 +45,7 @@ func (a *App) conformance(ctx context.Context, command *cli.Command) error {
 	for _, result := range results {
 		shown.add(result.Verdict == conformance.Broken, result.Name, string(result.Verdict), result.Note)
 		if result.Verdict == conformance.Broken {
-			verdict = &recovery.BadAnswer{Problem: "some assumptions are broken, so please report this table"}
+			verdict = badAnswer("some assumptions are broken, so please report this table")
 		}
 	}
 	a.printTable(shown)

@@ -13,7 +13,6 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
-	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -109,7 +108,7 @@ func (a *App) printDeliveries(rows []sursa.Delivery, now time.Time) {
 	for _, d := range rows {
 		last, answer := d.LastAttempt(), ""
 		if len(d.Attempts) > 0 {
-			answer = recovery.Answer(last.Outcome)
+			answer = last.Outcome.String()
 		}
 		shown.add(answer != "" && !last.Succeeded(), string(d.ID), shown.time(d.CreatedAt), string(d.EventID), d.EventType, string(d.Status),
 			strconv.Itoa(len(d.Attempts)), shown.time(d.NextAttemptAt), answer)

@@ -8,8 +8,6 @@ import (
 
 	"github.com/agext/levenshtein"
 	"github.com/urfave/cli/v3"
-
-	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 )
 
 const about = `Terraform and OpenTofu start this program as a plugin. Its commands need neither, and no state.
@@ -21,7 +19,7 @@ Each command has -help, with an example. To attach a debugger to the plugin, sta
 
 func (a *App) root() *cli.Command {
 	root := &cli.Command{
-		Name:           recovery.Program,
+		Name:           program,
 		Usage:          "manage the webhooks of Sursa",
 		Description:    about,
 		Version:        a.Version,
@@ -107,7 +105,7 @@ func (a *App) versionCommand() *cli.Command {
 	}
 }
 
-func example(arguments string) string { return "Example:\n  " + recovery.Program + " " + arguments }
+func example(arguments string) string { return "Example:\n  " + program + " " + arguments }
 
 // The library takes these only as globals.
 func init() {

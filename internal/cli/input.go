@@ -15,7 +15,6 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/sursa/terraform-provider-sursa/internal/inventory"
-	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
@@ -48,7 +47,7 @@ func (a *App) inventory() (*inventory.Inventory, error) {
 		return nil, err
 	}
 	return inventory.New(sursa.Config{
-		Endpoint: endpoint, APIKey: apiKey, UserAgent: recovery.Program + "/" + a.Version,
+		Endpoint: endpoint, APIKey: apiKey, UserAgent: program + "/" + a.Version,
 		Config: transport.Config{Network: a.Network, MaxRetries: sursa.DefaultMaxRetries, Timeout: sursa.DefaultTimeout, Clock: a.Clock},
 	}), nil
 }

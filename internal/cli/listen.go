@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os/signal"
+	"syscall"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/sursa/terraform-provider-sursa/internal/forward"
 	"github.com/sursa/terraform-provider-sursa/internal/receiver"
-	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
 )
@@ -44,9 +45,13 @@ func (a *App) listen(ctx context.Context, command *cli.Command) error {
 
 	listener := &forward.Listener{Client: inv.API, Say: func(trouble string) { a.notef("%s", trouble) }}
 	listener.Ready = func() { a.notef("Listening. Ctrl-C stops.") }
-	listener.Finished = func(event sursa.RawEvent, _ receiver.Answer) { a.printCompact(event.JSON) }
+	signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error, after which it can say how to go on
+	listener.Finished = func(event sursa.RawEvent, _ receiver.Answer) error {
+		a.printCompact(event.JSON)
+		return a.printErr()
+	}
 	var err error
-	replayOf := func(ids ...sursa.ID) string { return recovery.Command("events", string(ids[0])) }
+	replayOf := func(ids ...sursa.ID) string { return commandLine("events", string(ids[0])) }
 	if posting.URL != nil {
 		if replayOf, err = a.postFrom(ctx, command, listener, posting, ownSecret); err != nil {
 			return err
@@ -64,7 +69,7 @@ func (a *App) listen(ctx context.Context, command *cli.Command) error {
 	if len(stopped.Left) > 0 {
 		a.notef("Some events reached the feed late, and going on does not cover them. Run `%s`.", replayOf(stopped.Left...))
 	}
-	advice := wayOn(stopped)
+	advice := wayOn(command, stopped)
 	if errors.Is(err, context.Canceled) { // Ctrl-C is how listening ends
 		a.notef("Stopped. %s", advice)
 		return nil
@@ -79,7 +84,7 @@ func (a *App) postFrom(ctx context.Context, command *cli.Command, listener *forw
 	posting.Secrets, err = a.secrets(ctx, command)
 	if errors.Is(err, errNoSecret) {
 		posting.Secrets, err = []string{ownSecret}, nil
-		withSecret = secretVariable + "=$(" + recovery.Command("listen", "-print-secret") + ") "
+		withSecret = secretVariable + "=$(" + commandLine("listen", "-print-secret") + ") "
 		standard, _ := verify.StandardSecret(ownSecret) // it was just encoded
 		a.printf("Signing with this secret, which the receiver needs: %s", ownSecret)
 		a.printf("For a Standard Webhooks library, spell it: %s", standard)
@@ -91,16 +96,17 @@ func (a *App) postFrom(ctx context.Context, command *cli.Command, listener *forw
 		return withSecret + replayCommandFor(command, listener.Sender, listener.IsThin, ids...)
 	}
 	listener.Ready = func() { a.printf("Listening. New events go to %s. Ctrl-C stops.", posting.URL.Host) }
-	listener.Finished = func(event sursa.RawEvent, answer receiver.Answer) {
+	listener.Finished = func(event sursa.RawEvent, answer receiver.Answer) error {
 		if answer.Accepted() {
 			a.printf("%s  %s", eventLine(event), answer)
-			return
+			return a.printErr()
 		}
 		a.printf("%s", refusalLine(event, answer))
 		if answer.Status == 0 {
 			a.printf("  The receiver may have stored it all the same. If it is just slow, raise -timeout.")
 		}
 		a.printf("  To send it again, run `%s`.", replayOf(event.ID))
+		return a.printErr()
 	}
 	listener.Sender, err = receiver.NewSender(posting)
 	return replayOf, err

@@ -33,13 +33,13 @@ var webhookGauges = []struct {
 		func(h recovery.Health) (float64, bool) { return unixSeconds(h.Webhook.SecretIssuedAt()) }},
 }
 
-func writeMetrics(to io.Writer, report fleetReport) error {
+func writeMetrics(to io.Writer, report recovery.Report) error {
 	complete := newGauge("sursa_status_complete", "1 if every webhook and its log could be read.")
-	addSeries(complete, oneIf(report.readErr() == nil))
+	addSeries(complete, oneIf(report.Err() == nil))
 	checkedAt := newGauge("sursa_status_timestamp_seconds", "When status ran.")
-	addSeries(checkedAt, float64(report.at.Unix()))
+	addSeries(checkedAt, float64(report.At.Unix()))
 	problems := newGauge("sursa_webhook_problem", "1 for the problem that a webhook has, if any.")
-	for _, h := range report.rows {
+	for _, h := range report.Rows {
 		if !h.Healthy() {
 			addSeries(problems, 1, append(labelsOf(h), label("problem", string(h.Problem)))...)
 		}
@@ -47,7 +47,7 @@ func writeMetrics(to io.Writer, report fleetReport) error {
 	families := []*dto.MetricFamily{complete, checkedAt, problems}
 	for _, gauge := range webhookGauges {
 		family := newGauge("sursa_webhook_"+gauge.name, gauge.help)
-		for _, h := range report.rows {
+		for _, h := range report.Rows {
 			if value, isKnown := gauge.value(h); isKnown {
 				addSeries(family, value, labelsOf(h)...)
 			}

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -33,11 +32,20 @@ func (a *App) printf(format string, args ...any) {
 	a.write(withoutControls(fmt.Sprintf(format, args...)))
 }
 
-var sentenceEnd = regexp.MustCompile(`\. ([A-Z])`)
+// printLines keeps the lines together, although other goroutines print too. All but the first are indented.
+func (a *App) printLines(lines ...string) {
+	shown := make([]string, len(lines))
+	for i, line := range lines {
+		shown[i] = withoutControls(line)
+	}
+	a.write(strings.Join(shown, "\n  "))
+}
 
-// printAdvice is [App.printf] with an indented line for each further sentence.
-func (a *App) printAdvice(format string, args ...any) {
-	a.write(sentenceEnd.ReplaceAllString(withoutControls(fmt.Sprintf(format, args...)), ".\n  $1"))
+// printErr returns the first error from writing a result.
+func (a *App) printErr() error {
+	a.progress.mu.Lock()
+	defer a.progress.mu.Unlock()
+	return a.outputErr
 }
 
 func (a *App) write(line string) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -128,9 +127,9 @@ func (a *App) resolveFeedInput(ctx context.Context, inv *inventory.Inventory, in
 }
 
 // replayCommandFor returns the command that posts some events again, as this command posted them.
-// It leaves out what may hold a token: the headers, and any URL but a plain local one.
+// It leaves out what may hold a token: the headers, and any URL but a plain one.
 func replayCommandFor(command *cli.Command, sender *receiver.Sender, isThin bool, ids ...sursa.ID) string {
-	words := append([]string{"replay"}, strings.Fields(recovery.Join(ids, " "))...)
+	words := append([]string{"replay"}, strings.Fields(sursa.JoinIDs(ids, " "))...)
 	if isThin {
 		words = append(words, "-payload", "thin")
 	}
@@ -145,29 +144,33 @@ func replayCommandFor(command *cli.Command, sender *receiver.Sender, isThin bool
 	if len(sender.Headers) > 0 {
 		words = append(words, "-header", "HEADER")
 	}
-	target := sender.URL.String()
-	if !plainLocalURL.MatchString(target) {
-		target = "URL"
-	}
-	return recovery.Command(append(words, "-to", target)...)
+	return commandLine(append(words, "-to", shownURL(sender.URL.String()))...)
 }
-
-var plainLocalURL = regexp.MustCompile(`^https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(/[a-z-]{0,12})*$`)
 
 func eventLine(event sursa.RawEvent) string {
 	return fmt.Sprintf("%s  %s  %s", timeText(event.CreatedAt), event.ID, event.Type)
 }
 
 // wayOn ends in the flags or ids, which are there to be copied.
-func wayOn(stopped *forward.Stopped) string {
+func wayOn(command *cli.Command, stopped *forward.Stopped) string {
 	advice := ""
 	if stopped.MayHaveArrived {
 		advice = fmt.Sprintf("The receiver got %s without answering, and going on sends it again. ", stopped.At)
 	}
 	if stopped.Position == nil {
-		return advice + "To go on, run the same command with just these ids: " + recovery.Join(stopped.Left, " ")
+		return advice + "To go on, run the same command with just these ids: " + sursa.JoinIDs(stopped.Left, " ")
 	}
-	return advice + "To go on, run the same command with " + strings.Join(stopped.Position.Flags(), " ")
+	return advice + "To go on, " + sameCommandFrom(command, *stopped.Position)
+}
+
+// sameCommandFrom says what to take out first, since a flag with one value may be given only once.
+func sameCommandFrom(command *cli.Command, position forward.Position) string {
+	flags := position.Flags()
+	advice := "run the same command with " + strings.Join(flags, " ")
+	if command.IsSet(strings.TrimPrefix(flags[0], "-")) {
+		return "take out the old " + flags[0] + ", and " + advice
+	}
+	return advice
 }
 
 // hintFor says what an answer points at, or returns "".

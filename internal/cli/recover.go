@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/urfave/cli/v3"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/inventory"
@@ -47,9 +47,9 @@ func (a *App) test(ctx context.Context, command *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	a.printf("%s.", answer)
+	a.printf("The receiver %s.", answer)
 	if webhook.PreviousExpiresAt.Set {
-		a.printf("Both secrets signed it, since an overlap is open. To know that the receiver has the new one, run `%s`.", recovery.Command("confirm", string(webhook.ID)))
+		a.printf("Both secrets signed it, since an overlap is open. To know that the receiver has the new one, run `%s`.", commandLine("confirm", string(webhook.ID)))
 	}
 	return nil
 }
@@ -60,8 +60,8 @@ func (a *App) recoverCommand() *cli.Command {
 		Usage:     "after an outage, have Sursa send all that it holds",
 		ArgsUsage: "WEBHOOK... | -all",
 		Description: "Sends a test event, and stops if the receiver still fails. Then resumes the webhook, waits for its queue,\n" +
-			"and redelivers what is exhausted. It leaves out an event that the receiver is known to refuse.\n" +
-			"Exits 0 only if every event has arrived. Running it twice is harmless.\n\n" + example("recover -all"),
+			"and redelivers what is exhausted. It leaves out an event that the receiver refused while it took others.\n" +
+			"Exits 0 only if every event has arrived. Each run spends one of the nine attempts of the event that holds up the queue.\n\n" + example("recover -all"),
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "all", Usage: "recover every webhook that has a problem or a queue"},
 			&cli.StringFlag{Name: "since", DefaultText: "30d", Usage: "redeliver what was exhausted from this `TIME`: " + momentFormat},
@@ -89,51 +89,49 @@ func (a *App) recover(ctx context.Context, command *cli.Command) error {
 		return err
 	}
 
-	rules := recovery.Rules{Since: since, Ignore: ignore}
-	fleet := recovery.Fleet{Inventory: inv, Rules: rules}
-	var report fleetReport
-	if len(names) > 0 {
-		report.rows = fleet.Find(ctx, names)
-	} else {
-		report = a.checkFleet(ctx, inv, nil, rules)
-		report.rows = slices.DeleteFunc(report.rows, func(h recovery.Health) bool { return h.Healthy() && h.Queued == 0 })
-	}
-	if len(report.rows) == 0 && report.listErr == nil {
+	work := recovery.Recovery{Inventory: inv, Rules: recovery.Rules{Since: since, IgnoreWebhooks: ignore, IgnoreEvents: ignore}, EventID: event}
+	report := a.fleet(inv, work.Rules).ToRecover(ctx, names)
+	if len(report.Rows) == 0 && report.ListErr == nil {
 		a.printf("No webhook needs recovering.")
 		return nil
 	}
-
-	failures := make([]error, len(report.rows))
-	var workers errgroup.Group
-	workers.SetLimit(recovery.Parallelism)
-	for i, h := range report.rows {
-		workers.Go(func() error {
-			failures[i] = a.recoverOne(ctx, h, recovery.Recovery{Inventory: inv, Since: since, Ignore: ignore, EventID: event, DryRun: command.Bool("dry-run")})
-			return nil
-		})
-	}
-	_ = workers.Wait() // one webhook's failure must not stop the others
-	return summarise(ctx, append(failures, report.listErr))
+	failures := report.Each(func(found recovery.Health) error {
+		err := a.recoverOne(ctx, found, work, command.Bool("dry-run"))
+		if err != nil && ctx.Err() == nil {
+			a.printNotRecovered(found.Webhook.ID, err)
+		}
+		return err
+	})
+	return summarise(ctx, append(failures, report.ListErr))
 }
 
-func (a *App) recoverOne(ctx context.Context, h recovery.Health, work recovery.Recovery) error {
-	id, err := h.Webhook.ID, h.Err
-	work.Webhook = h.Webhook
-	work.Say = func(step string) { a.printf("Webhook %s: %s.", id, step) }
+func (a *App) recoverOne(ctx context.Context, found recovery.Health, work recovery.Recovery, isDryRun bool) error {
+	id := found.Webhook.ID
+	work.Say = func(progress string) { a.printf("Webhook %s: %s.", id, progress) }
 	var pace estimate
-	work.Count = func(arrived, total int) {
-		a.progressf("Webhook %s: %d of %d deliveries have arrived%s", id, arrived, total, pace.timeLeft(a.Clock.Now(), arrived, total))
+	work.Count = func(t recovery.Tally) {
+		a.progressf("Webhook %s: %d of %d deliveries have arrived%s", id, t.Arrived, t.Total, pace.timeLeft(a.Clock.Now(), t.Arrived, t.Total))
 	}
-	if h.Problem == recovery.Missing {
-		err = &recovery.BadAnswer{Problem: h.Advice()}
+	plan, err := work.Plan(ctx, found)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		err = work.Run(ctx)
+	if !isDryRun {
+		return plan.Run(ctx)
 	}
-	if err != nil && ctx.Err() == nil {
-		a.printAdvice("Webhook %s is not recovered: %s", id, err)
+	for _, step := range plan.Steps {
+		work.Say("Would " + step.String())
 	}
-	return err
+	return nil
+}
+
+func (a *App) printNotRecovered(id sursa.ID, err error) {
+	lines := []string{err.Error()}
+	if bad, isBad := errors.AsType[*recovery.BadAnswer](err); isBad {
+		lines = bad.Sentences(wordRemedy)
+	}
+	lines[0] = fmt.Sprintf("Webhook %s is not recovered: %s", id, lines[0])
+	a.printLines(lines...)
 }
 
 // summarise lets an API failure (exit 1) outrank a receiver failure (exit 2).
@@ -150,7 +148,7 @@ func summarise(ctx context.Context, failures []error) error {
 		if _, isBad := errors.AsType[*recovery.BadAnswer](err); isBad {
 			continue
 		}
-		if mayPass(err) {
+		if sursa.MayPass(err) {
 			return advised{err, advice}
 		}
 		return err

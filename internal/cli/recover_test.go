@@ -74,6 +74,6 @@ func TestRecoverSaysWhenTheReceiverFailsAgainOrNothingMoves(t *testing.T) {
 func TestRecoverPointsADisabledWebhookToReplay(t *testing.T) {
 	term := newTerminal(t).withWebhook()
 	term.Disable()
-	assert.Regexp(t, `is disabled.*replace the webhook.*replay -since 20\S+ -events card.published -to URL`, term.run(2, "recover", "1001"))
+	assert.Regexp(t, `(?s)is disabled.*replace the webhook.*replay -since 20\S+ -events card.published -to http://127\S+/sursa`, term.run(2, "recover", "1001"))
 	assert.Zero(t, acc.Writes(term.Requests()))
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/forward"
 	"github.com/sursa/terraform-provider-sursa/internal/receiver"
-	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -43,7 +42,7 @@ func (a *App) replay(ctx context.Context, command *cli.Command) error {
 	sent := 0
 	var refused []sursa.ID
 	var pace estimate
-	replay.Read = func(events int) { a.progressf("Read %s", recovery.Count(events, "event")) }
+	replay.Read = func(events int) { a.progressf("Read %s", count(events, "event")) }
 	replay.Finished = func(event sursa.RawEvent, answer receiver.Answer, number, total int) {
 		switch {
 		case replay.Sender == nil:
@@ -57,34 +56,37 @@ func (a *App) replay(ctx context.Context, command *cli.Command) error {
 			a.printf("%s", refusalLine(event, answer))
 		}
 	}
-	err = replay.Run(ctx)
+	end, err := replay.Run(ctx)
 
 	if replay.Sender == nil && err == nil {
-		a.printf("Would replay %s.", recovery.Count(sent, "event"))
+		a.printf("Would replay %s.", count(sent, "event"))
 	} else if replay.Sender != nil && (err == nil || sent > 0) {
-		a.printf("Replayed %s.", recovery.Count(sent, "event"))
+		a.printf("Replayed %s.", count(sent, "event"))
 	}
 	if len(refused) > 0 {
 		a.printf("The receiver refused %s. Once that is fixed, run `%s`.",
-			recovery.Count(len(refused), "event"), replayCommandFor(command, replay.Sender, replay.IsThin, refused...))
+			count(len(refused), "event"), replayCommandFor(command, replay.Sender, replay.IsThin, refused...))
 		err = cmp.Or[error](err, errReported)
 	}
 	if err == nil && sent == 0 {
-		a.notef("Nothing in the feed matches, or the webhook has delivered it all. `%s` shows what there is.", recovery.Command("events"))
+		a.notef("Nothing in the feed matches, or the webhook has delivered it all. `%s` shows what there is.", commandLine("events"))
 	}
-	return withWayOn(err)
+	if end != nil && replay.Sender != nil && sent+len(refused) > 0 {
+		a.notef("To send only what comes after these, %s", sameCommandFrom(command, *end))
+	}
+	return withWayOn(command, err)
 }
 
 // withWayOn adds to an error how to go on exactly where replay stopped.
-func withWayOn(err error) error {
+func withWayOn(command *cli.Command, err error) error {
 	stopped, isStopped := errors.AsType[*forward.Stopped](err)
-	if !isStopped || !mayPass(err) {
+	if !isStopped || !sursa.MayPass(err) {
 		return err
 	}
 	if stopped.IsRefusal {
-		return advised{err, "To pass over refused events, add -keep-going. " + wayOn(stopped)}
+		return advised{err, "To pass over refused events, add -keep-going. " + wayOn(command, stopped)}
 	}
-	return advised{err, wayOn(stopped)}
+	return advised{err, wayOn(command, stopped)}
 }
 
 // prepareReplay checks all input before it sends a request.

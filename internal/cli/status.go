@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -47,28 +46,8 @@ func parseRules(command *cli.Command) (recovery.Rules, error) {
 	ignore, ignoreErr := parseListFlag(command, "ignore", sursa.ParseID)
 	failingFor, failingErr := parseFlag(command, "failing-for", duration.Parse)
 	maxAge, ageErr := parseFlag(command, "max-secret-age", duration.ParsePositive)
-	return recovery.Rules{Since: since, Ignore: ignore, FailingFor: failingFor, MaxSecretAge: maxAge}, cmp.Or(sinceErr, ignoreErr, failingErr, ageErr)
-}
-
-// fleetReport is what status found, worst first.
-type fleetReport struct {
-	rows    []recovery.Health
-	at      time.Time // on Sursa's clock
-	listErr error     // so rows are missing
-}
-
-func (r fleetReport) isHealthy() bool {
-	return r.listErr == nil && (len(r.rows) == 0 || r.rows[0].Healthy())
-}
-
-// readErr returns the first thing that could not be read.
-func (r fleetReport) readErr() error {
-	for _, h := range r.rows {
-		if h.Err != nil {
-			return cmp.Or(r.listErr, fmt.Errorf("webhook %s could not be read: %w", h.Webhook.ID, h.Err))
-		}
-	}
-	return r.listErr
+	rules := recovery.Rules{Since: since, IgnoreWebhooks: ignore, IgnoreEvents: ignore, FailingFor: failingFor, MaxSecretAge: maxAge}
+	return rules, cmp.Or(sinceErr, ignoreErr, failingErr, ageErr)
 }
 
 func (a *App) status(ctx context.Context, command *cli.Command) error {
@@ -85,7 +64,7 @@ func (a *App) status(ctx context.Context, command *cli.Command) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if gap := recovery.BeyondFeed(rules.Since.Time(report.at), report.at); gap != "" {
+	if gap := recovery.BeyondFeed(rules.Since.Time(report.At), report.At); gap != "" {
 		a.notef("%s", gap)
 	}
 
@@ -93,62 +72,61 @@ func (a *App) status(ctx context.Context, command *cli.Command) error {
 	switch {
 	case command.Bool("prometheus"): // even without rows, so that an alert can tell that the check failed
 		err = writeMetrics(a.Stdout, report)
-	case report.listErr != nil && len(report.rows) == 0:
+	case report.ListErr != nil && len(report.Rows) == 0:
 	case command.Bool("json"):
 		err = a.printJSON(newStatusJSON(report))
 	default:
 		a.printStatus(report)
 	}
-	if err := cmp.Or(err, report.readErr()); err != nil || report.isHealthy() {
+	if err := cmp.Or(err, report.Err()); err != nil || report.Healthy() {
 		return err
 	}
 	return errReported
 }
 
-// checkFleet takes no names for all.
-func (a *App) checkFleet(ctx context.Context, inv *inventory.Inventory, names []string, rules recovery.Rules) fleetReport {
-	defer a.endProgress()
-	fleet := recovery.Fleet{Inventory: inv, Rules: rules, Progress: func(webhooks, deliveries int) {
-		a.progressf("Checked %s, and read %s", recovery.Count(webhooks, "webhook"), recovery.Count(deliveries, "delivery"))
+func (a *App) fleet(inv *inventory.Inventory, rules recovery.Rules) *recovery.Fleet {
+	return &recovery.Fleet{Inventory: inv, Rules: rules, Progress: func(webhooks, deliveries int) {
+		a.progressf("Checked %s, and read %s", count(webhooks, "webhook"), count(deliveries, "delivery"))
 	}}
-	var report fleetReport
+}
+
+// checkFleet takes no names for all.
+func (a *App) checkFleet(ctx context.Context, inv *inventory.Inventory, names []string, rules recovery.Rules) recovery.Report {
+	defer a.endProgress()
 	if len(names) > 0 {
-		report.rows = fleet.Check(ctx, names)
-	} else {
-		report.rows, report.listErr = fleet.CheckAll(ctx)
+		return a.fleet(inv, rules).Check(ctx, names)
 	}
-	if report.listErr == nil && len(report.rows) == 0 && len(rules.Ignore) == 0 {
+	report := a.fleet(inv, rules).CheckAll(ctx)
+	if report.ListErr == nil && len(report.Rows) == 0 && len(rules.IgnoreWebhooks) == 0 {
 		a.notef("This key's organisation has no webhooks. If it should, check SURSA_API_KEY and SURSA_ENDPOINT.")
 	}
-	slices.SortStableFunc(report.rows, recovery.WorstFirst)
-	report.at = inv.API.Now()
 	return report
 }
 
 const maxDescriptionWidth = 40
 
-func (a *App) printStatus(report fleetReport) {
-	shown := a.newTable(report.at, "WEBHOOK", "HOST", "HEALTH", "STATUS", "QUEUED", "EXHAUSTED", "FAILING SINCE", "LAST SUCCESS", "SECRET AGE", "DESCRIPTION")
+func (a *App) printStatus(report recovery.Report) {
+	shown := a.newTable(report.At, "WEBHOOK", "HOST", "HEALTH", "STATUS", "QUEUED", "EXHAUSTED", "FAILING SINCE", "LAST SUCCESS", "SECRET AGE", "DESCRIPTION")
 	healthy := 0
-	for _, h := range report.rows {
+	for _, h := range report.Rows {
 		queued, exhausted := strconv.Itoa(h.Queued), strconv.Itoa(h.Exhausted)
 		if !wasRead(h) {
 			queued, exhausted = "?", "?"
 		}
 		shown.add(!h.Healthy(), string(h.Webhook.ID), sursa.Host(h.Webhook.URL), cmp.Or(strings.ToUpper(string(h.Problem)), "ok"), string(h.Webhook.Status),
-			queued, exhausted, shown.time(h.FailingSince), shown.time(h.LastSuccessAt), age(h.Webhook.SecretIssuedAt(), report.at), shorten(h.Description, maxDescriptionWidth))
+			queued, exhausted, shown.time(h.FailingSince), shown.time(h.LastSuccessAt), age(h.Webhook.SecretIssuedAt(), report.At), shorten(h.Description, maxDescriptionWidth))
 		if h.Healthy() {
 			healthy++
 		}
 	}
 	a.printTable(shown)
-	for _, h := range report.rows {
+	for _, h := range report.Rows {
 		if !h.Healthy() || len(h.Notes) > 0 {
 			a.printDetails(h)
 		}
 	}
 	a.printf("")
-	a.printf("Healthy: %d of %s.", healthy, recovery.Count(len(report.rows), "webhook"))
+	a.printf("Healthy: %d of %s.", healthy, count(len(report.Rows), "webhook"))
 }
 
 func (a *App) printDetails(h recovery.Health) {
@@ -159,13 +137,13 @@ func (a *App) printDetails(h recovery.Health) {
 	}
 	a.printf("%s", heading)
 	if !h.Healthy() && !h.LastAttempt.AttemptedAt.IsZero() && !h.LastAttempt.Succeeded() {
-		a.printf("  At %s the receiver %s.", timeText(h.LastAttempt.AttemptedAt), recovery.Answer(h.LastAttempt.Outcome))
+		a.printf("  At %s the receiver %s.", timeText(h.LastAttempt.AttemptedAt), h.LastAttempt.Outcome)
 	}
 	if h.BlockingEventID != "" {
 		a.printf("  %s holds up the queue, which has waited since %s.", h.BlockingEventID, timeText(h.OldestQueuedAt))
 	}
-	if !h.Healthy() {
-		a.printAdvice("  %s", h.Advice())
+	for _, sentence := range h.Advice().Sentences(wordRemedy) {
+		a.printf("  %s", sentence)
 	}
 	for _, note := range h.Notes {
 		a.printf("  Note: %s", note)

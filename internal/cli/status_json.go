@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"strings"
 	"time"
 
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
@@ -33,15 +34,15 @@ type webhookJSON struct {
 	Notes           []string          `json:"notes,omitempty"`
 }
 
-func newStatusJSON(report fleetReport) statusJSON {
-	status := statusJSON{Healthy: report.isHealthy(), Webhooks: []webhookJSON{}}
-	for _, h := range report.rows {
+func newStatusJSON(report recovery.Report) statusJSON {
+	status := statusJSON{Healthy: report.Healthy(), Webhooks: []webhookJSON{}}
+	for _, h := range report.Rows {
 		status.Webhooks = append(status.Webhooks, webhookJSON{
 			ID: h.Webhook.ID, Host: sursa.Host(h.Webhook.URL), Description: h.Description, Status: h.Webhook.Status,
 			Healthy: h.Healthy(), Problem: orNull(h.Problem), Queued: h.Queued, Exhausted: h.Exhausted, Truncated: h.Truncated(),
 			BlockingEventID: orNull(h.BlockingEventID), OldestQueuedAt: timeOrNull(h.OldestQueuedAt),
 			FailingSince: timeOrNull(h.FailingSince), LastSuccessAt: timeOrNull(h.LastSuccessAt), SecretIssuedAt: timeOrNull(h.Webhook.SecretIssuedAt()),
-			LastStatusCode: h.LastAttempt.StatusCode, LastError: h.LastAttempt.Error, Advice: h.Advice(), Notes: h.Notes,
+			LastStatusCode: h.LastAttempt.StatusCode, LastError: h.LastAttempt.Error, Advice: strings.Join(h.Advice().Sentences(wordRemedy), " "), Notes: h.Notes,
 		})
 	}
 	return status

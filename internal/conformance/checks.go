@@ -36,6 +36,7 @@ var checks = []check{
 	{"read-lag", checkReadLag, "one write was timed"},
 	{"key-lifetime", checkKeyLifetime, ""},
 	{"server-date", checkServerDate, ""},
+	{"stable-cursor", checkStableCursor, "checked on the list of webhooks"},
 	{"log-retention", checkLogRetention, ""},
 	{"resume", checkResume, ""},
 	{"log-order", checkLogOrder, ""},
@@ -139,6 +140,31 @@ func checkPaging(p *probe) {
 	p.expect(len(first) == 1 && cursor != "", "limit=1 does not give one row and a cursor")
 	second, _ := p.readPage(feed+"?limit=1", cursor)
 	p.expect(len(first) == 1 && len(second) == 1 && first[0].text("id") != second[0].text("id"), "the cursor does not lead to the next row")
+}
+
+// checkStableCursor adds a row between two reads of the same page. That moves an offset if the list comes newest first.
+func checkStableCursor(p *probe) {
+	const list = "/v1/webhooks?limit=1"
+	if p.send("GET", list, "", "").status != http.StatusOK {
+		p.conclude(Unchecked, "there is no list of webhooks")
+		return
+	}
+	p.create()
+	p.create()
+	first, cursor := p.readPage(list, "")
+	if len(first) == 0 { // a list may start with an empty page
+		_, cursor = p.readPage(list, cursor)
+	}
+	before, _ := p.readPage(list, cursor)
+	p.create()
+	after, _ := p.readPage(list, cursor)
+	if len(before) != 1 || len(after) != 1 {
+		p.conclude(Broken, "a cursor does not lead to one row")
+		return
+	}
+	if before[0].text("id") != after[0].text("id") {
+		p.conclude(Absent, "cursors are offsets, which the provider makes up for with more requests")
+	}
 }
 
 func checkErrors(p *probe) {

@@ -32,7 +32,7 @@ func verdicts(t *testing.T, target Target, selected []check) map[string]Verdict 
 }
 
 func TestEveryVariationOfTheSandboxKeepsEveryAssumption(t *testing.T) {
-	optional := map[string]string{"no-list": "list", "no-rotation-fields": "rotation-fields"}
+	optional := map[string]string{"no-list": "list", "no-rotation-fields": "rotation-fields", "offset-cursors": "stable-cursor"}
 	for _, variation := range append(sandbox.VariationNames(), "") {
 		var options sandbox.Options
 		require.NoError(t, options.Enable(variation))
@@ -42,6 +42,9 @@ func TestEveryVariationOfTheSandboxKeepsEveryAssumption(t *testing.T) {
 			want := Holds
 			if optional[variation] == name {
 				want = Absent
+			}
+			if variation == "no-list" && name == "stable-cursor" {
+				want = Unchecked
 			}
 			assert.Equal(t, want, got, "%s with %s", name, variation)
 		}
@@ -93,6 +96,7 @@ func TestEachCheckFailsWhenItsAssumptionIsBroken(t *testing.T) {
 		"delete":          {{sandbox.DeleteWebhook, sandbox.Status(405, "")}},
 		"list":            {{sandbox.ListWebhooks, set("id", "1")}},
 		"paging":          {{sandbox.ListEvents, tamper(func(r *http.Request) { r.URL.RawQuery, _, _ = strings.Cut(r.URL.RawQuery, "&") })}},
+		"stable-cursor":   {{sandbox.ListWebhooks, emptyLog}},
 		"errors":          {{sandbox.ReadEvent, set("error", `"not found"`)}},
 		"idempotency":     {{sandbox.CreateWebhook, forgetKey}, {sandbox.RotateSecret, forgetKey}},
 		"rotate-reply":    {{sandbox.RotateSecret, set("secret", "null")}, {sandbox.RevokeSecret, sandbox.Status(409, "")}},

@@ -4,6 +4,7 @@ import (
 	"io"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -113,14 +114,14 @@ func TestListenOutlivesADevelopersDay(t *testing.T) {
 		listening := w.listening("-timeout", "10m")
 		w.receiver.goAwayAfter(1, time.Hour)
 		w.receiver.change(func() {
-			w.receiver.script = append(w.receiver.script, w.atBreakpoint(9*time.Minute), answering(502, ""), dropping, answering(429, "600"),
-				w.receiver.answer, answering(500, ""), dropping, dropping, dropping, dropping, w.atBreakpoint(time.Hour))
+			w.receiver.script = append(w.receiver.script, w.atBreakpoint(9*time.Minute), answering(502, ""), dropping, answering(204, ""), answering(429, "600"),
+				w.receiver.answer, answering(500, ""), dropping, answering(204, ""), dropping, answering(204, ""), dropping, w.atBreakpoint(time.Hour))
 		})
 		ids := w.publishMany(6)
 		exitCode, output := listening.stopAfter(3 * time.Hour)
 		assert.Zero(t, exitCode)
 		assert.Equal(t, []string{ids[0], ids[1], ids[4], ids[5]}, w.receiver.accepted, "the one that timed out is not sent twice")
-		assert.Equal(t, 2, strings.Count(output, "Waiting for it"), output)
+		assert.Equal(t, 1, strings.Count(output, "Waiting for it"), output)
 		for _, refused := range ids[2:5] {
 			assert.Contains(t, output, "`terraform-provider-sursa replay "+refused+" -timeout 10m -to "+receiverURL+"`")
 		}
@@ -164,7 +165,7 @@ func TestListenCostsLittleWhenIdleAfterLargeEvents(t *testing.T) {
 		w.feed.eventBytes = 340_000
 		listening := w.listening()
 		ids := w.publishMany(40)
-		<-time.After(3 * time.Second)
+		<-time.After(2 * time.Minute) // until no late event can land among them
 		w.feed.traffic()
 		<-time.After(2 * time.Minute)
 		_, bytes := w.feed.traffic()
@@ -185,5 +186,103 @@ func TestAStopNamesALateEventThatGoingOnDoesNotCover(t *testing.T) {
 		late := w.feed.publish("card.updated", -30*time.Second).ID
 		_, output := listening.stopAfter(time.Minute)
 		assert.Contains(t, output, "reached the feed late, and going on does not cover them. Run `terraform-provider-sursa replay "+late)
+	})
+}
+
+func TestReplaySendsEachEventOnceWhileOffsetsMove(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		w.feed.hasOffsetCursors = true
+		ids := w.publishMany(7)
+		w.feed.afterPage = func() { ids = append(ids, w.publishMany(3)...) }
+		_, output := w.run("replay", "-after", ids[0], "-to", receiverURL)
+		assert.Equal(t, ids[1:10], w.receiver.accepted, "all that was there at the first page")
+
+		w.feed.afterPage = nil
+		assert.Contains(t, output, "take out the old -after, and run the same command with -after "+ids[9])
+		w.run("replay", "-after", ids[9], "-to", receiverURL)
+		assert.Equal(t, ids[1:], w.receiver.accepted)
+	})
+}
+
+func TestReplayStopsForALongPauseEvenWithKeepGoing(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		w.publishMany(2)
+		w.receiver.script = []acc.Network{answering(429, "3600")}
+		started := time.Now()
+		exitCode, output := w.run("replay", "-since", "1h", "-keep-going", "-to", receiverURL)
+		assert.Equal(t, 2, exitCode)
+		assert.Contains(t, output, "asks for a pause of 1h")
+		assert.Empty(t, w.receiver.accepted)
+		assert.Less(t, time.Since(started), time.Minute, "on the fake clock")
+	})
+}
+
+func TestSinceWithAFractionKeepsTheEventsOfThatSecond(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		<-time.After(900 * time.Millisecond)
+		ids := w.publishMany(1)
+		w.run("replay", "-since", "2000-01-01T00:00:00.5Z", "-to", receiverURL)
+		assert.Equal(t, ids, w.receiver.accepted)
+	})
+}
+
+func TestAdviceNeverShowsAURLWithAToken(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		w.receiver.refuse(w.publishMany(1)[0])
+		for _, tail := range []string{"/?key=t0ken", "/hooks/t0ken"} {
+			_, output := w.run("replay", "-since", "1h", "-keep-going", "-to", receiverURL+tail)
+			assert.Contains(t, output, "-to URL`")
+			assert.NotContains(t, output, "t0ken")
+		}
+	})
+}
+
+func TestListenWaitsForAPortThatDropsEveryConnection(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		listening := w.listening()
+		w.receiver.change(func() { w.receiver.script = append(slices.Repeat([]acc.Network{dropping}, 30), answering(204, "")) })
+		ids := w.publishMany(2)
+		_, output := listening.stopAfter(5 * time.Minute)
+		assert.Equal(t, ids, w.receiver.accepted, output)
+	})
+}
+
+func TestListenSendsLateEventsOfABusyFeed(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		w.feed.isSortedByTime, w.feed.eventBytes = true, 2000
+		listening := w.listening()
+		var late []string
+		for second := range 300 {
+			w.publishMany(10)
+			if second%45 == 44 || second == 299 {
+				w.receiver.change(func() { assert.Subset(t, w.receiver.accepted, late, "within 45 seconds") })
+				late = append(late, w.feed.publish("card.updated", -40*time.Second).ID)
+			}
+			<-time.After(time.Second)
+		}
+		listening.stopAfter(0)
+		assert.Subset(t, w.receiver.accepted, late, "the last one before it stops")
+		assert.Len(t, w.receiver.accepted, 3000+len(late))
+	})
+}
+
+// fillsUp takes a few writes.
+type fillsUp struct{ left int }
+
+func (f *fillsUp) Write(p []byte) (int, error) {
+	if f.left--; f.left < 0 {
+		return 0, io.ErrClosedPipe
+	}
+	return len(p), nil
+}
+
+func TestListenStopsWhereItCannotPrint(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		ids := w.publishMany(5)
+		w.stdout = &fillsUp{left: 2}
+		exitCode, output := w.run("listen", "-since", "1h")
+		assert.Equal(t, 1, exitCode)
+		assert.Contains(t, output, "closed pipe")
+		assert.Contains(t, output, "with -after "+ids[1]+"\n")
 	})
 }

@@ -4,16 +4,13 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"iter"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/receiver"
-	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/verify"
 )
@@ -33,7 +30,7 @@ func (p Position) Flags() []string {
 		flags = []string{"-since", duration.Text(p.Since)}
 	}
 	if len(p.Skip) > 0 {
-		flags = append(flags, "-skip", recovery.Join(p.Skip, ","))
+		flags = append(flags, "-skip", sursa.JoinIDs(p.Skip, ","))
 	}
 	return flags
 }
@@ -71,6 +68,8 @@ type feed struct {
 	// ahead are finished events that were dated in the future, with those dates. A feed that is sorted by time
 	// puts later events behind them, so the position cannot move to one, and must list it instead.
 	ahead map[sursa.ID]int64
+
+	bytesRead int
 }
 
 // openFeed checks the event to start after, since the whole feed would be read in search of one that is not there.
@@ -111,80 +110,70 @@ func (f *feed) finish(e entry) {
 		f.ahead[e.id] = e.createdAt
 		return
 	}
-	f.start.After, f.afterAt = e.id, time.Unix(e.createdAt, 0)
+	f.start.After = e.id
+	f.afterAt = time.Unix(e.createdAt, 0)
 	maps.DeleteFunc(f.ahead, func(_ sursa.ID, createdAt int64) bool { return createdAt < e.createdAt })
 }
 
-// stretch is a part of the feed to read: from its newest event back to a position.
-type stretch struct {
-	to        Position
-	toAt      time.Time // when to.After was created
-	types     sursa.Types
-	pageBytes int // zero for as much as is quick
-}
-
-// page is the events of one request that lie within the stretch, and the bytes that the request cost.
-type page struct {
-	events []sursa.RawEvent
-	bytes  int
-}
-
-// pages reads a stretch, newest first. To an event, it starts with small pages, since that one is usually near.
-func (f *feed) pages(ctx context.Context, s stretch) iter.Seq2[page, error] {
+// readBack visits the events from the newest back to a position, and returns the pager, which knows their order.
+// To an event, it starts with small pages, since that one is usually near. Only if types is empty does it visit every event.
+func (f *feed) readBack(ctx context.Context, to Position, types sursa.Types, visit func(sursa.RawEvent) error) (*sursa.Pager[sursa.RawEvent], error) {
 	filter := sursa.EventFilter{Limit: 1}
-	if s.to.After == "" {
-		filter.Types, filter.CreatedSince = s.types, s.to.Since
-		if s.pageBytes == 0 {
-			filter.Limit = firstPageByTime
+	if to.After == "" {
+		filter = sursa.EventFilter{Types: types, CreatedSince: to.Since, Limit: firstPageByTime}
+	}
+	pager := f.client.FeedPager(filter)
+	for page, err := range pager.Pages(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		for _, event := range page.Rows {
+			f.bytesRead += len(event.JSON)
+			if event.ID == to.After {
+				return pager, nil
+			}
+			if event.CreatedAt.Before(filter.CreatedSince) {
+				continue
+			}
+			if err := visit(event); err != nil {
+				return nil, err
+			}
 		}
 	}
-	return func(yield func(page, error) bool) {
-		for got, err := range f.client.FeedPages(ctx, filter, s.pageBytes) {
-			within := page{events: got.Rows}
-			for _, event := range got.Rows {
-				within.bytes += len(event.JSON)
-			}
-			end := slices.IndexFunc(got.Rows, func(event sursa.RawEvent) bool { return event.ID == s.to.After })
-			if end >= 0 {
-				within.events = got.Rows[:end]
-			}
-			within.events = slices.DeleteFunc(within.events, func(event sursa.RawEvent) bool { return event.CreatedAt.Before(filter.CreatedSince) })
-			if !yield(within, err) || err != nil || end >= 0 {
-				return
-			}
-		}
-		// An event that has expired was older than all that are left. Otherwise they would all pass for new.
-		if s.to.After != "" && f.client.Latest().Sub(s.toAt) < sursa.FeedRetention-time.Hour {
-			yield(page{}, fmt.Errorf("the feed does not list %s at the moment", s.to.After))
-		}
+	// An event that has expired was older than all that are left. Otherwise they would all pass for new.
+	hasExpired := f.client.Latest().Sub(f.afterAt) >= sursa.FeedRetention-time.Hour
+	if to.After != "" && !hasExpired {
+		return nil, fmt.Errorf("the feed does not list %s at the moment", to.After)
 	}
+	return pager, nil
 }
 
 // firstPageByTime is small enough for large events, whose size is known only once a page has come.
 const firstPageByTime = 20
 
-// readNew spools the wanted events after the position, and tells seen of each page.
-// Only if types is empty does it see every event.
-func (f *feed) readNew(ctx context.Context, into *spool, types sursa.Types, seen func(page)) error {
-	for got, err := range f.pages(ctx, stretch{to: f.start, toAt: f.afterAt, types: types}) {
-		if err != nil {
-			return err
+// readNew spools the wanted events after the position, newest first, and tells seen of each event that it reads.
+// Those that arrive meanwhile are left for the next read.
+func (f *feed) readNew(ctx context.Context, into *spool, types sursa.Types, seen func(entry)) (*sursa.Pager[sursa.RawEvent], error) {
+	pager, err := f.readBack(ctx, f.start, types, func(event sursa.RawEvent) error {
+		defer seen(f.entryOf(event))
+		if !f.wants(event) {
+			return nil
 		}
-		for _, event := range got.events {
-			if !f.wants(event) {
-				continue
-			}
-			if err := into.add(f.entryOf(event), event.JSON); err != nil {
-				return err
-			}
-		}
-		seen(got)
+		return into.add(f.entryOf(event), event.JSON)
+	})
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	into.entries = inFeedOrder(pager, into.entries)
+	return pager, nil
+}
+
+func inFeedOrder(pager *sursa.Pager[sursa.RawEvent], entries []entry) []entry {
+	return sursa.InListOrder(pager, entries, func(e entry) sursa.ID { return e.id })
 }
 
 // ErrNotInFeed means that an event which was named is not there.
-var ErrNotInFeed = errors.New("the feed has no event")
+const ErrNotInFeed = sursa.LastingError("the feed has no event")
 
 // NotInFeed explains a 404 for an event, and leaves any other error as it is.
 func NotInFeed(id sursa.ID, err error) error {

@@ -58,18 +58,19 @@ func tied(entries []entry) map[sursa.ID]bool {
 // placesInFeed numbers events newest first, since only the feed knows their order within a second.
 func (r Replay) placesInFeed(ctx context.Context, ids map[sursa.ID]bool) (map[sursa.ID]int, error) {
 	places := map[sursa.ID]int{}
-	if len(ids) == 0 {
-		return places, nil
-	}
-	for got, err := range r.Client.FeedPages(ctx, sursa.EventFilter{Limit: firstPageByTime}, 0) {
-		for _, event := range got.Rows {
-			if ids[event.ID] {
-				places[event.ID] = len(places)
+	pager := r.Client.FeedPager(sursa.EventFilter{Limit: firstPageByTime})
+	for len(places) < len(ids) {
+		if pager.IsDone() {
+			return nil, errors.New("the feed does not list all of these events at the moment, so their order is unknown")
+		}
+		if _, err := pager.Next(ctx); err != nil {
+			return nil, err
+		}
+		for id := range ids {
+			if place, hasPlace := pager.PlaceOf(id); hasPlace {
+				places[id] = place
 			}
 		}
-		if err != nil || len(places) == len(ids) {
-			return places, err
-		}
 	}
-	return nil, errors.New("the feed does not list all of these events at the moment, so their order is unknown")
+	return places, nil
 }

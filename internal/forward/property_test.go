@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -20,14 +21,13 @@ func TestReplayAndListenSendEachEventOnceHoweverTheyAreStopped(t *testing.T) {
 		rapid.SyncTest(t, func(t *rapid.T) {
 			w := newWorld(t.Context())
 			w.feed.isSortedByTime, w.feed.isExclusive = rapid.Bool().Draw(t, "the feed is sorted by time"), rapid.Bool().Draw(t, "created_since is exclusive")
+			w.feed.hasOffsetCursors = rapid.Bool().Draw(t, "cursors are offsets")
+			w.feed.perSecond = acc.Pick(t, "requests a second", 0, 0, 2, 10)
 			s := &story{world: w, t: t, command: acc.Pick(t, "command", "replay", "listen"), named: map[string]bool{}}
 			s.args = []string{s.command, "-since", time.Now().UTC().Format(time.RFC3339), "-events", "card.*", "-to", receiverURL}
 			for range rapid.IntRange(1, 6).Draw(t, "runs") {
 				s.publishSome()
-				if isComplete := s.runWithTrouble(); isComplete {
-					s.check()
-					return
-				}
+				s.runWithTrouble()
 			}
 			s.runToTheEnd()
 			s.check()
@@ -41,6 +41,7 @@ type story struct {
 	t       *rapid.T
 	command string
 	args    []string
+	mu      sync.Mutex
 	wanted  []*event        // in the order in which they reached the feed
 	named   map[string]bool // as refused
 	said    string
@@ -59,6 +60,8 @@ func (s *story) publishSome() {
 }
 
 func (s *story) publishOne(skew time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	e := s.feed.publish(acc.Pick(s.t, "type", "card.updated", "card.updated", "card.updated", "question.asked"), skew)
 	if e.Type == "card.updated" {
 		s.wanted = append(s.wanted, e)
@@ -70,11 +73,29 @@ func (s *story) publishOne(skew time.Duration) {
 
 var (
 	refusedLine = regexp.MustCompile(`(evt_\w+)  \S+  refused`)
+	takeOut     = regexp.MustCompile(`take out the old (-\w+)`)
 	wayOn       = regexp.MustCompile(`run the same command with (-.*)`)
 )
 
-// runWithTrouble tells whether replay got to its end.
-func (s *story) runWithTrouble() (isComplete bool) {
+// publishBetweenPages makes the feed move while the command reads it.
+func (s *story) publishBetweenPages() (done func()) {
+	bursts := rapid.SliceOfN(rapid.SampledFrom([]int{0, 1, 3, 25}), 0, 4).Draw(s.t, "events after each request")
+	s.feed.afterPage = func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if len(bursts) == 0 {
+			return
+		}
+		for range bursts[0] {
+			s.wanted = append(s.wanted, s.feed.publish("card.updated", 0))
+		}
+		bursts = bursts[1:]
+	}
+	return func() { s.feed.afterPage = nil }
+}
+
+func (s *story) runWithTrouble() {
+	defer s.publishBetweenPages()()
 	s.receiver.goAwayAfter(acc.Pick(s.t, "the receiver goes away after", -1, -1, 0, 1, 6), acc.Pick(s.t, "for", time.Second, time.Minute))
 	running := s.start(s.args...)
 	if s.command == "listen" {
@@ -88,7 +109,7 @@ func (s *story) runWithTrouble() (isComplete bool) {
 		}
 	}
 	exitCode, output := running.stopAfter(acc.Pick(s.t, "signal after", 0, 15*time.Millisecond, 130*time.Millisecond, time.Second, 2*time.Minute))
-	return s.heed(exitCode, output)
+	s.heed(exitCode, output)
 }
 
 // heed does as the output says, and tells whether replay got to its end.
@@ -98,13 +119,17 @@ func (s *story) heed(exitCode int, output string) (isComplete bool) {
 		s.named[line[1]] = true
 	}
 	flags := wayOn.FindStringSubmatch(output)
+	if old := takeOut.FindStringSubmatch(output); old != nil {
+		at := slices.Index(s.args, old[1])
+		s.args = slices.Delete(s.args, at, at+2)
+	}
 	if flags != nil {
 		s.args = append(s.args, strings.Fields(flags[1])...)
 	}
 	if strings.Contains(output, "add -keep-going") {
 		s.args = append(s.args, "-keep-going")
 	}
-	return flags == nil && exitCode != 1 // one that is interrupted before it has begun is just run again
+	return !strings.Contains(output, "To go on") && exitCode != 1 // one that is interrupted before it has begun is just run again
 }
 
 func (s *story) runToTheEnd() {

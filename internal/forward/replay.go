@@ -32,8 +32,10 @@ func (e *Stopped) Unwrap() error { return e.Cause }
 
 func stoppedAt(ctx context.Context, id sursa.ID, answer receiver.Answer) *Stopped {
 	return &Stopped{
-		Cause: cmp.Or[error](ctx.Err(), &receiver.NotAcceptedError{EventID: string(id), Answer: answer}),
-		At:    id, IsRefusal: ctx.Err() == nil && !answer.IsUnreachable(), MayHaveArrived: answer.Status == 0 && answer.WasSent,
+		Cause:          cmp.Or[error](ctx.Err(), &receiver.NotAcceptedError{EventID: string(id), Answer: answer}),
+		At:             id,
+		IsRefusal:      ctx.Err() == nil && !answer.IsUnreachable(),
+		MayHaveArrived: answer.Status == 0 && answer.WasSent,
 	}
 }
 
@@ -52,11 +54,12 @@ type Replay struct {
 	Finished func(event sursa.RawEvent, answer receiver.Answer, number, total int) // with an event; the answer is zero in a dry run
 }
 
-// Run posts the events oldest first, one at a time. An error is a [Stopped], unless nothing could be read.
-func (r Replay) Run(ctx context.Context) error {
+// Run posts the events oldest first, one at a time, and returns the position from which later events follow.
+// That is nil for events that were named. An error is a [Stopped], unless nothing could be read.
+func (r Replay) Run(ctx context.Context) (*Position, error) {
 	source, err := openFeed(ctx, r.Client, r.Start, r.Selection)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var events spool
 	defer events.close()
@@ -66,7 +69,7 @@ func (r Replay) Run(ctx context.Context) error {
 		err = r.gather(ctx, source, &events)
 	}
 	if err != nil {
-		return &Stopped{Cause: err, Position: r.positionOf(source), Left: r.IDs}
+		return nil, &Stopped{Cause: err, Position: r.positionOf(source), Left: r.IDs}
 	}
 
 	for i, e := range slices.Backward(events.entries) {
@@ -75,12 +78,13 @@ func (r Replay) Run(ctx context.Context) error {
 			source.finish(e)
 			continue
 		}
-		if stopped.Position = r.positionOf(source); stopped.Position == nil {
+		stopped.Position = r.positionOf(source)
+		if stopped.Position == nil {
 			stopped.Left = idsOf(events.entries[:i+1])
 		}
-		return stopped
+		return nil, stopped
 	}
-	return nil
+	return r.positionOf(source), nil
 }
 
 func (r Replay) positionOf(source *feed) *Position {
@@ -129,7 +133,10 @@ func (r Replay) gather(ctx context.Context, source *feed, events *spool) error {
 			return err
 		})
 	}
-	readers.Go(func() error { return source.readNew(ctx, events, r.Types, func(page) { r.Read(len(events.entries)) }) })
+	readers.Go(func() error {
+		_, err := source.readNew(ctx, events, r.Types, func(entry) { r.Read(len(events.entries)) })
+		return err
+	})
 	if err := readers.Wait(); err != nil || log == nil {
 		return err
 	}

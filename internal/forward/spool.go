@@ -26,27 +26,25 @@ type entry struct {
 	createdAt int64 // Unix seconds
 }
 
-// SpoolError is trouble with the temporary file, which running again does not mend.
-type SpoolError struct{ Cause error }
-
-func (e *SpoolError) Error() string {
-	return fmt.Sprintf("events could not be kept in a temporary file; set TMPDIR to a directory with room: %s", e.Cause)
-}
+// errNoRoom is trouble with the temporary file, which running again does not mend.
+const errNoRoom = sursa.LastingError("events could not be kept in a temporary file; set TMPDIR to a directory with room")
 
 func (s *spool) add(e entry, body []byte) error {
 	if s.file == nil {
 		file, err := os.CreateTemp("", "sursa-events-")
 		if err != nil {
-			return &SpoolError{err}
+			return fmt.Errorf("%w: %w", errNoRoom, err)
 		}
 		_ = os.Remove(file.Name()) // so that a kill leaves nothing; Windows refuses, and close removes it there
-		s.file, s.writer = file, bufio.NewWriter(file)
+		s.file = file
+		s.writer = bufio.NewWriter(file)
 	}
-	e.offset, e.length = s.size, int32(len(body))
+	e.offset = s.size
+	e.length = int32(len(body))
 	s.entries = append(s.entries, e)
 	s.size += int64(len(body))
 	if _, err := s.writer.Write(body); err != nil {
-		return &SpoolError{err}
+		return fmt.Errorf("%w: %w", errNoRoom, err)
 	}
 	return nil
 }
@@ -59,7 +57,7 @@ func (s *spool) read(e entry) (sursa.RawEvent, error) {
 		_, err = s.file.ReadAt(content, e.offset)
 	}
 	if err != nil {
-		return event, &SpoolError{err}
+		return event, fmt.Errorf("%w: %w", errNoRoom, err)
 	}
 	err = event.UnmarshalJSON(content)
 	return event, err

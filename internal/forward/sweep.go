@@ -2,8 +2,8 @@ package forward
 
 import (
 	"context"
-	"iter"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
@@ -11,120 +11,83 @@ import (
 
 const (
 	// maxLateness is how long after its created_at an event may still reach the feed.
-	maxLateness = time.Minute
-
-	sweepInterval       = 10 * time.Second
-	sweepBytesPerSecond = 15_000
-	sweepPageBytes      = 64 << 10
+	maxLateness   = time.Minute
+	sweepInterval = 30 * time.Second
 )
 
 // sweep finds the events that reach the feed late. If the feed is sorted by time, those land behind
-// the position, where no poll looks. So now and then it reads the recent part of the feed again, a page per tick at most.
+// the position, where no poll looks. So at a steady interval it reads the recent part of the feed again.
 type sweep struct {
-	feed *feed
-	seen map[sursa.ID]sighting // the events in front of settled
-
-	// Nothing can land behind settled any more. It becomes candidate once that has been swept maxLateness after it was the position.
-	settled, candidate checkpoint
-	wait               time.Duration // until the next page
-
-	// The pass under way, if any.
-	next     func() (page, error, bool)
-	stop     func()
-	from     checkpoint // the position when it began
-	isBehind bool       // it has got past that one
+	feed   *feed
+	lastAt time.Time          // when the last sweep began, on Sursa's clock
+	seen   map[sursa.ID]int64 // the events that the next sweep will meet again, with their created_at
 }
 
-type sighting struct {
-	createdAt int64
-	seenAt    time.Time
+// startSweeping takes note of the recent events behind the position, which are not late but old.
+func startSweeping(ctx context.Context, source *feed) (*sweep, error) {
+	s := &sweep{feed: source, lastAt: source.client.Earliest(), seen: maps.Clone(source.ahead)}
+	var old spool
+	defer old.close()
+	return s, s.run(ctx, &old)
 }
 
-// checkpoint is where the position was at some time.
-type checkpoint struct {
-	stretch
-	takenAt time.Time
+func (s *sweep) isDue() bool { return s.feed.client.Earliest().Sub(s.lastAt) >= sweepInterval }
+
+// reach is how far back the next sweep has to read.
+func (s *sweep) reach() time.Time {
+	reach := s.lastAt.Add(-maxLateness).Truncate(time.Second)
+	if since := s.feed.start.Since; since.After(reach) {
+		return since
+	}
+	return reach
 }
 
-func newSweep(source *feed) *sweep {
-	s := &sweep{feed: source, seen: map[sursa.ID]sighting{}, wait: sweepInterval}
-	s.settled, s.candidate = s.checkpoint(), s.checkpoint()
-	s.note(nil)
-	return s
-}
-
-func (s *sweep) checkpoint() checkpoint {
-	return checkpoint{stretch{to: s.feed.start, toAt: s.feed.afterAt, pageBytes: sweepPageBytes}, s.feed.client.Local.Now()}
-}
-
-// note records events that are finished with, including those that the feed holds as dated ahead.
+// note records events that are not late, or no longer.
 func (s *sweep) note(entries []entry) {
-	now := s.feed.client.Local.Now()
+	reach := s.reach().Unix()
 	for _, e := range entries {
-		s.seen[e.id] = sighting{e.createdAt, now}
-	}
-	for id, createdAt := range s.feed.ahead {
-		s.seen[id] = sighting{createdAt, now}
+		if e.createdAt >= reach {
+			s.seen[e.id] = e.createdAt
+		}
 	}
 }
 
-// step reads the next page if it is time, and spools the late events in it.
-func (s *sweep) step(ctx context.Context, into *spool) error {
-	if s.wait -= tick; s.wait > 0 {
+// run spools the wanted events behind the position that no read has seen. It leaves those in front to the polls, which keep their order.
+func (s *sweep) run(ctx context.Context, late *spool) error {
+	position := s.feed.start.After
+	if position == "" { // polls go by time, and see them all
 		return nil
 	}
-	if s.next == nil {
-		if s.settled.to.After == s.feed.start.After {
+	began := s.feed.client.Earliest()
+	var unseen []entry
+	pager, err := s.feed.readBack(ctx, Position{Since: s.reach()}, nil, func(event sursa.RawEvent) error {
+		if _, wasSeen := s.seen[event.ID]; wasSeen {
 			return nil
 		}
-		s.from, s.isBehind = s.checkpoint(), false
-		s.next, s.stop = iter.Pull2(s.feed.pages(ctx, s.settled.stretch))
-	}
-	got, err, isPage := s.next()
-	if err != nil || !isPage {
-		s.end()
-		if err == nil {
-			s.settle()
+		e := s.feed.entryOf(event)
+		unseen = append(unseen, e)
+		if !s.feed.wants(event) {
+			return nil
 		}
+		return late.add(e, event.JSON)
+	})
+	if err != nil {
+		late.entries = nil
 		return err
 	}
-	s.wait = time.Duration(got.bytes) * time.Second / sweepBytesPerSecond
-	return s.spoolLate(got, into)
-}
 
-// spoolLate leaves what is in front of the position to the polls, which keep its order.
-func (s *sweep) spoolLate(got page, into *spool) error {
-	for _, event := range got.events {
-		_, wasSeen := s.seen[event.ID]
-		if s.isBehind && !wasSeen {
-			e := s.feed.entryOf(event)
-			s.note([]entry{e})
-			if s.feed.wants(event) {
-				if err := into.add(e, event.JSON); err != nil {
-					return err
-				}
-			}
-		}
-		s.isBehind = s.isBehind || event.ID == s.from.to.After
+	positionsPlace, wasMet := pager.PlaceOf(position)
+	behind := func(entries []entry) []entry {
+		return slices.DeleteFunc(inFeedOrder(pager, entries), func(e entry) bool {
+			place, _ := pager.PlaceOf(e.id)
+			return !wasMet || place <= positionsPlace
+		})
 	}
+	late.entries = behind(late.entries)
+	s.note(behind(unseen))
+	s.note([]entry{{id: position, createdAt: s.feed.afterAt.Unix()}})
+	s.lastAt = began
+	reach := s.reach().Unix()
+	maps.DeleteFunc(s.seen, func(_ sursa.ID, createdAt int64) bool { return createdAt < reach })
 	return nil
-}
-
-// settle shortens the next pass, and forgets the events that it will no longer meet.
-func (s *sweep) settle() {
-	if s.from.takenAt.Sub(s.candidate.takenAt) < maxLateness {
-		return
-	}
-	s.settled, s.candidate = s.candidate, s.from
-	maps.DeleteFunc(s.seen, func(_ sursa.ID, seen sighting) bool {
-		return seen.createdAt < s.settled.toAt.Unix() && seen.seenAt.Before(s.settled.takenAt)
-	})
-}
-
-// end gives up the pass under way, if any.
-func (s *sweep) end() {
-	if s.next != nil {
-		s.stop()
-	}
-	s.next, s.wait = nil, sweepInterval
 }

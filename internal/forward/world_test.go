@@ -1,6 +1,7 @@
 package forward_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -31,6 +32,7 @@ type world struct {
 	started  time.Time
 	feed     *feed
 	receiver *receiver
+	stdout   io.Writer // if not with the rest of the output
 }
 
 func newWorld(ctx context.Context) *world {
@@ -47,12 +49,17 @@ type event struct {
 
 type feed struct {
 	isSortedByTime, isExclusive bool
+	hasOffsetCursors            bool
+	perSecond                   int    // requests, in a fixed window; 0 is unlimited
+	afterPage                   func() // is called once a page has been made
 	eventBytes                  int
 
 	mu              sync.Mutex
 	events          []*event // oldest first
 	requests, bytes int
 	pauseUntil      time.Time
+	second          time.Time
+	inSecond        int
 }
 
 func (f *feed) publish(eventType string, skew time.Duration) *event {
@@ -83,7 +90,13 @@ func (f *feed) serve(request *http.Request) *http.Response {
 	reply := httptest.NewRecorder()
 	reply.Header().Set("Date", time.Now().UTC().Format(http.TimeFormat))
 	named := slices.IndexFunc(f.events, func(e *event) bool { return strings.HasSuffix(request.URL.Path, e.ID) })
+	if now := time.Now().Truncate(time.Second); !now.Equal(f.second) {
+		f.second, f.inSecond = now, 0
+	}
+	f.inSecond++
 	switch {
+	case f.perSecond > 0 && f.inSecond > f.perSecond:
+		reply.WriteHeader(http.StatusTooManyRequests)
 	case time.Now().Before(f.pauseUntil):
 		reply.Header().Set("Retry-After", fmt.Sprint(int(time.Until(f.pauseUntil).Seconds())+1))
 		reply.WriteHeader(http.StatusTooManyRequests)
@@ -106,18 +119,26 @@ type page struct {
 func (f *feed) page(query url.Values) page {
 	since, _ := time.Parse(time.RFC3339, query.Get("created_since"))
 	limit, _ := strconv.Atoi(query.Get("limit"))
-	found, hasBegun := page{Data: []*event{}}, !query.Has("cursor")
+	var listed []*event
 	for _, e := range slices.Backward(f.events) {
-		hasBegun = hasBegun || e.ID == query.Get("cursor")
-		isInTime := e.CreatedAt.After(since) || e.CreatedAt.Equal(since) && !f.isExclusive
-		if !hasBegun || !isInTime || !sursa.TypePattern(query.Get("type")).Matches(e.Type) {
-			continue
-		}
-		if len(found.Data) == limit {
-			found.NextCursor = &e.ID
+		isInTime := e.CreatedAt.After(since) || (e.CreatedAt.Equal(since) && !f.isExclusive)
+		if !isInTime && f.isSortedByTime {
 			break
 		}
-		found.Data = append(found.Data, e)
+		if isInTime && sursa.TypePattern(query.Get("type")).Matches(e.Type) {
+			listed = append(listed, e)
+		}
+	}
+	start, _ := strconv.Atoi(query.Get("cursor"))
+	if query.Has("cursor") && !f.hasOffsetCursors {
+		start = slices.IndexFunc(listed, func(e *event) bool { return e.ID == query.Get("cursor") })
+	}
+	end := min(start+limit, len(listed))
+	found := page{Data: append([]*event{}, listed[start:end]...)}
+	if end < len(listed) && f.hasOffsetCursors {
+		found.NextCursor = new(strconv.Itoa(end))
+	} else if end < len(listed) {
+		found.NextCursor = &listed[end].ID
 	}
 	return found
 }
@@ -186,7 +207,7 @@ func (w *world) start(args ...string) running {
 	r := running{interrupt, make(chan int, 1), &strings.Builder{}}
 	env := map[string]string{"SURSA_ENDPOINT": "http://127.0.0.1:1", "SURSA_API_KEY": "key", "SURSA_WEBHOOK_SECRET": "whsec_a2V5"}
 	app := &cli.App{
-		Stdout: r.output, Stderr: r.output, Getenv: func(name string) string { return env[name] }, Clock: transport.SystemClock{},
+		Stdout: cmp.Or[io.Writer](w.stdout, r.output), Stderr: r.output, Getenv: func(name string) string { return env[name] }, Clock: transport.SystemClock{},
 		Network: acc.Network(func(request *http.Request) (*http.Response, error) {
 			if request.Method == http.MethodPost {
 				return w.receiver.serve(request)
@@ -194,7 +215,11 @@ func (w *world) start(args ...string) running {
 			if err := transport.Sleep(request.Context(), transport.SystemClock{}, 10*time.Millisecond); err != nil {
 				return nil, err
 			}
-			return w.feed.serve(request), nil
+			response := w.feed.serve(request)
+			if w.feed.afterPage != nil {
+				w.feed.afterPage()
+			}
+			return response, nil
 		}),
 	}
 	go func() { r.exitCode <- app.Run(ctx, args) }()

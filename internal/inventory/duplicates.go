@@ -1,14 +1,15 @@
 package inventory
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 // A duplicate of a webhook is another one that sends the same deliveries to the same place.
@@ -24,18 +25,45 @@ func (inv *Inventory) LockCreate(settings sursa.Settings) (unlock func()) {
 // Duplicates returns the listed duplicates of the webhook with the given id, which is empty for one that does not exist yet.
 // With [ErrNoList] it still returns those that this run knows.
 func (inv *Inventory) Duplicates(ctx context.Context, id sursa.ID, settings sursa.Settings) ([]sursa.Webhook, error) {
-	sameURL, err := inv.list.withURL(ctx, settings.URL)
-	return slices.DeleteFunc(sameURL, func(other sursa.Webhook) bool { return other.ID == id || !isDuplicate(other, settings) }), err
+	sameURL, _, err := inv.withURL(ctx, settings.URL)
+	return duplicatesAmong(sameURL, id, settings), err
 }
 
-// LastingDuplicates returns the ids of the duplicates that are still there a moment later, oldest first. A renamed
+func duplicatesAmong(webhooks []sursa.Webhook, id sursa.ID, settings sursa.Settings) []sursa.Webhook {
+	return slices.DeleteFunc(webhooks, func(other sursa.Webhook) bool { return other.ID == id || !isDuplicate(other, settings) })
+}
+
+// DuplicateError names the duplicates that a webhook has or would have, oldest first.
+type DuplicateError struct{ IDs []sursa.ID }
+
+func (e *DuplicateError) Error() string { return fmt.Sprintf("webhook %s is a duplicate", e.IDs[0]) }
+
+// Unique returns the precondition that a webhook has no lasting duplicate. Its id is empty if it does not exist yet.
+// If Sursa offers no list, only this run's own webhooks count, and unchecked is told why.
+func (inv *Inventory) Unique(id sursa.ID, settings sursa.Settings, unchecked func(error)) *Precondition {
+	return &Precondition{place: transport.NewPlace(), check: func(ctx context.Context) (time.Time, error) {
+		sameURL, listedAt, listErr := inv.withURL(ctx, settings.URL)
+		if listErr != nil && !errors.Is(listErr, ErrNoList) {
+			return listedAt, listErr
+		}
+		lasting, err := inv.lasting(ctx, duplicatesAmong(sameURL, id, settings), settings)
+		if len(lasting) > 0 {
+			return listedAt, &DuplicateError{lasting}
+		}
+		if err == nil && listErr != nil {
+			unchecked(listErr)
+		}
+		return listedAt, err
+	}}
+}
+
+// lasting returns the ids of the duplicates that are still there a moment later. A renamed
 // resource is destroyed and created at the same time, and a list may lag behind a deletion.
-func (inv *Inventory) LastingDuplicates(ctx context.Context, id sursa.ID, settings sursa.Settings) ([]sursa.ID, error) {
-	duplicates, listErr := inv.Duplicates(ctx, id, settings)
-	listedAt := inv.API.Latest()
+func (inv *Inventory) lasting(ctx context.Context, duplicates []sursa.Webhook, settings sursa.Settings) ([]sursa.ID, error) {
+	deletion := lastWrite{at: inv.API.Latest()}
 	var lasting []sursa.ID
 	for _, other := range duplicates {
-		lasts, err := inv.staysDuplicate(ctx, other, settings, listedAt)
+		lasts, err := inv.staysDuplicate(ctx, other, settings, deletion)
 		if err != nil {
 			return lasting, err
 		}
@@ -43,22 +71,22 @@ func (inv *Inventory) LastingDuplicates(ctx context.Context, id sursa.ID, settin
 			lasting = append(lasting, other.ID)
 		}
 	}
-	return lasting, listErr
+	return lasting, nil
 }
 
-func (inv *Inventory) staysDuplicate(ctx context.Context, other sursa.Webhook, settings sursa.Settings, listedAt time.Time) (bool, error) {
+func (inv *Inventory) staysDuplicate(ctx context.Context, other sursa.Webhook, settings sursa.Settings, deletion lastWrite) (bool, error) {
 	if _, isFromThisRun := inv.Created(other.ID); isFromThisRun {
 		return true, nil
 	}
 	var readErr error
-	err := inv.untilCaughtUp(ctx, listedAt, func() bool {
+	waitErr := inv.untilCaughtUp(ctx, deletion, func() bool {
 		other, readErr = inv.read(ctx, other.ID)
 		return readErr != nil || !isDuplicate(other, settings)
 	})
 	if errors.Is(readErr, ErrNotFoundForKey) {
 		return false, nil
 	}
-	return isDuplicate(other, settings), cmp.Or(err, readErr)
+	return isDuplicate(other, settings), errors.Join(waitErr, readErr)
 }
 
 // isDuplicate leaves out a disabled webhook, which never delivers again.

@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,7 +13,7 @@ import (
 // ErrNoMatch means that this API key has no webhook with the id or the URL that was asked for.
 var ErrNoMatch = errors.New("no webhook")
 
-// Find returns the webhook that a user named by its id or its URL.
+// Find returns the webhook that a user named by its id or its URL, as it was [MaxAge] ago at most.
 func (inv *Inventory) Find(ctx context.Context, idOrURL string) (sursa.Webhook, error) {
 	if sursa.LooksLikeURL(idOrURL) {
 		return inv.findByURL(ctx, idOrURL)
@@ -28,17 +27,22 @@ func (inv *Inventory) findByID(ctx context.Context, text string) (sursa.Webhook,
 	if err != nil {
 		return sursa.Webhook{}, err
 	}
-	webhook, err := inv.listedOrRead(ctx, id)
+	askedAt := inv.API.Local.Now()
+	read, err := inv.listedOrRead(ctx, id, inv.oldestUsable())
+	if errors.Is(err, ErrNotFoundForKey) {
+		// Reads may not show a webhook yet that this run has just created.
+		if own := inv.records.of(id); own.created != nil && own.isAheadOf(askedAt) {
+			read, err = own.webhook, nil
+		}
+	}
 	if err != nil && !errors.Is(err, ErrNotFoundForKey) {
 		return sursa.Webhook{}, err
 	}
-	// This run may have created a webhook that the read lacks, or deleted one that it shows.
-	for _, found := range inv.list.withOwnWrites([]sursa.Webhook{webhook}) {
-		if found.ID == cmp.Or(webhook.ID, id) {
-			return found, nil
-		}
+	webhook, exists := inv.records.corrected(read)
+	if err != nil || !exists {
+		return sursa.Webhook{}, fmt.Errorf("%w has the id %q", ErrNoMatch, id)
 	}
-	return sursa.Webhook{}, fmt.Errorf("%w has the id %q", ErrNoMatch, id)
+	return webhook, nil
 }
 
 // findByURL returns the one webhook that has a URL.
@@ -46,10 +50,9 @@ func (inv *Inventory) findByURL(ctx context.Context, text string) (sursa.Webhook
 	if err := sursa.CheckWebhookURL(text); err != nil {
 		return sursa.Webhook{}, fmt.Errorf("no webhook can have this url: %w", err)
 	}
-	found, err := inv.list.withURL(ctx, text)
-	if err == nil && len(found) == 0 { // something else in this apply may have made it since the shared list was read
-		all, listErr := inv.List(ctx, Filter{})
-		found, err = slices.DeleteFunc(all.Rows, func(w sursa.Webhook) bool { return !sursa.SameURL(w.URL, text) }), listErr
+	found, _, err := inv.withURL(ctx, text)
+	if err == nil && len(found) == 0 { // something else in this apply may have made it a moment ago
+		found, err = inv.listAfresh(ctx, hasURL(text))
 	}
 	if err != nil {
 		return sursa.Webhook{}, err
@@ -75,12 +78,22 @@ type Filter struct {
 
 // List reads the whole list afresh, and returns the matching webhooks, oldest first.
 func (inv *Inventory) List(ctx context.Context, filter Filter) (sursa.Listing[sursa.Webhook], error) {
-	all, err := inv.API.Webhooks(ctx)
 	status := sursa.StatusFilter{Wanted: filter.Status, Known: sursa.WebhookStatuses}
-	matching := slices.DeleteFunc(inv.list.withOwnWrites(all), func(w sursa.Webhook) bool {
-		subscribes := filter.Event == "" || slices.ContainsFunc(w.Events, filter.Event.Matches)
-		return !subscribes || !status.Matches(w.Status)
+	matching, err := inv.listAfresh(ctx, func(r *record) bool {
+		subscribes := filter.Event == "" || slices.ContainsFunc(r.webhook.Events, filter.Event.Matches)
+		return subscribes && status.Matches(r.webhook.Status)
 	})
-	slices.SortFunc(matching, sursa.OldestFirst)
+	slices.Sort(status.Unknown)
 	return sursa.Listing[sursa.Webhook]{Rows: matching, UnknownStatuses: status.Unknown}, err
+}
+
+func (inv *Inventory) listAfresh(ctx context.Context, matches func(*record) bool) ([]sursa.Webhook, error) {
+	beganAt := inv.API.Local.Now()
+	for webhook, err := range inv.API.EachWebhook(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		inv.records.noteRead(webhook)
+	}
+	return inv.records.existing(beganAt, matches), nil
 }

@@ -1,13 +1,12 @@
 package inventory
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"sync"
+	"time"
 
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -15,63 +14,82 @@ import (
 // ErrNoList means that trying again cannot help. The list of webhooks is only assumed to exist.
 var ErrNoList = errors.New("webhooks cannot be listed")
 
-// sharedList serves many reads from one paged list, which it fetches only as far as readers need.
+// sharedList fills the records for many readers from one paged list, which it fetches only as far as they need.
 // When they wait for it is up to listpolicy.go.
 type sharedList struct {
-	api   *sursa.Client
-	pager *sursa.Pager[sursa.Webhook] // used only by the goroutine that fetches a page
+	api     *sursa.Client
+	records *records
 
-	mu       sync.Mutex
-	known    map[sursa.ID]sursa.Webhook
-	written  map[sursa.ID]bool // this run set its settings or deleted it, so reads may be behind
-	touched  map[sursa.ID]bool // this run changed it in any way, so known cannot stand in for a read
-	created  map[sursa.ID]bool
-	asked    map[sursa.ID]int    // in which place
-	urls     map[sursa.ID]string // canonical, since every create compares them all
-	hasHit   bool
+	mu   sync.Mutex
+	pass *pass // the latest
+}
+
+// pass is one reading of the list, from its top.
+type pass struct {
+	pager      sursa.WebhookPager // used only by the goroutine that fetches a page
+	beganAt    time.Time          // on the local clock
+	lastUsedAt time.Time          // when it began, or its latest page arrived
+
+	asked    map[sursa.ID]int // which webhooks readers have asked for, and in which order
+	hasHit   bool             // a page held one of those
 	pages    int
 	fetching chan struct{} // closed when the page in flight has arrived
-	ended    bool          // the list is complete, or there is none
+	hasEnded bool          // the list is complete, or there is none
 	err      error         // of the latest page; whoever needs the whole list tries that page again
 }
 
-func newSharedList(api *sursa.Client) *sharedList {
-	return &sharedList{
-		api:     api,
-		pager:   api.WebhookPager(),
-		known:   map[sursa.ID]sursa.Webhook{},
-		written: map[sursa.ID]bool{},
-		touched: map[sursa.ID]bool{},
-		created: map[sursa.ID]bool{},
-		urls:    map[sursa.ID]string{},
-		asked:   map[sursa.ID]int{},
+// passSince returns the latest pass, or a new one if that has stood still since before a local time.
+func (l *sharedList) passSince(oldest time.Time) *pass {
+	p := l.pass
+	if p != nil && (p.fetching != nil || !p.lastUsedAt.Before(oldest) || errors.Is(p.err, ErrNoList)) {
+		return p
 	}
+	now := l.api.Local.Now()
+	l.pass = &pass{pager: l.api.WebhookPager(), beganAt: now, lastUsedAt: now, asked: map[sursa.ID]int{}}
+	return l.pass
 }
 
-// await returns a webhook from the list, if it is there or is worth waiting for.
-func (l *sharedList) await(ctx context.Context, id sursa.ID) (sursa.Webhook, bool) {
+// await returns a webhook that was read from a local time on, if there is such a read, or the list is worth waiting for.
+func (l *sharedList) await(ctx context.Context, id sursa.ID, oldest time.Time) (sursa.Webhook, bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	rank, wasAsked := l.asked[id]
+	p := l.passSince(oldest)
+	rank, wasAsked := p.asked[id]
 	if !wasAsked {
-		rank = len(l.asked) + 1
-		l.asked[id] = rank
+		rank = len(p.asked) + 1
+		p.asked[id] = rank
 	}
-	for !l.touched[id] {
-		if webhook, found := l.known[id]; found {
-			l.hasHit = l.hasHit || !wasAsked
+	for !l.records.of(id).wasWritten {
+		if webhook, found := l.records.readSince(id, oldest); found {
+			p.hasHit = p.hasHit || !wasAsked
 			return webhook, true
 		}
-		choice := demand{rank: rank, asked: len(l.asked), pages: l.pages, hasHit: l.hasHit}.choose()
-		if l.ended || l.err != nil || !choice.fetchPage {
+		choice := demand{rank: rank, asked: len(p.asked), pages: p.pages, hasHit: p.hasHit}.choose()
+		if p.hasEnded || p.err != nil || !choice.fetchPage {
 			break
 		}
-		arrived := l.fetchPage(ctx)
+		arrived := l.fetchPage(ctx, p)
 		if !choice.waitForPage || l.wait(ctx, arrived) != nil {
 			break
 		}
 	}
 	return sursa.Webhook{}, false
+}
+
+// completeSince returns a whole pass that went on until a local time at least. With [ErrNoList] that pass is empty.
+func (l *sharedList) completeSince(ctx context.Context, oldest time.Time) (beganAt, endedAt time.Time, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	p := l.passSince(oldest)
+	for !p.hasEnded {
+		if err := l.wait(ctx, l.fetchPage(ctx, p)); err != nil {
+			return p.beganAt, time.Time{}, err
+		}
+		if p.err != nil {
+			break
+		}
+	}
+	return p.beganAt, p.lastUsedAt, p.err
 }
 
 // wait lets go of the lock until a page has arrived.
@@ -87,42 +105,40 @@ func (l *sharedList) wait(ctx context.Context, arrived <-chan struct{}) error {
 }
 
 // fetchPage makes sure that a page is in flight. The page is everyone's, so it outlives its caller.
-func (l *sharedList) fetchPage(ctx context.Context) <-chan struct{} {
-	if l.fetching != nil {
-		return l.fetching
+func (l *sharedList) fetchPage(ctx context.Context, p *pass) <-chan struct{} {
+	if p.fetching != nil {
+		return p.fetching
 	}
-	l.fetching = make(chan struct{})
+	p.fetching = make(chan struct{})
 	go func() {
-		rows, err := l.readPage(context.WithoutCancel(ctx))
+		rows, err := l.readPage(context.WithoutCancel(ctx), p.pager)
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		for _, webhook := range rows {
-			l.remember(webhook)
-			l.hasHit = l.hasHit || l.asked[webhook.ID] > 0
+			l.records.noteRead(webhook)
+			p.hasHit = p.hasHit || p.asked[webhook.ID] > 0
 		}
-		l.pages++
-		l.ended = l.pager.IsDone() || errors.Is(err, ErrNoList)
-		l.err = err
-		close(l.fetching)
-		l.fetching = nil
+		p.pages++
+		p.lastUsedAt = l.api.Local.Now()
+		p.hasEnded = p.pager.IsDone() || errors.Is(err, ErrNoList)
+		p.err = err
+		close(p.fetching)
+		p.fetching = nil
 	}()
-	return l.fetching
+	return p.fetching
 }
 
 // readPage concludes that there is no list only if its first page is refused twice while the
 // documented feed works in between, because that conclusion switches the duplicate check off.
-func (l *sharedList) readPage(ctx context.Context) ([]sursa.Webhook, error) {
-	if l.pager.RowsRead() >= sursa.MaxRows {
-		return nil, sursa.ErrTooManyRows
-	}
-	rows, err := l.pager.Next(ctx)
-	if l.pager.HasStarted() || !IsListRefused(err) {
+func (l *sharedList) readPage(ctx context.Context, pager sursa.WebhookPager) ([]sursa.Webhook, error) {
+	rows, err := pager.Next(ctx)
+	if pager.HasStarted() || !IsListRefused(err) {
 		return rows, err
 	}
 	if _, feedErr := l.api.Organisation(ctx); feedErr != nil {
 		return nil, err
 	}
-	rows, err = l.pager.Next(ctx)
+	rows, err = pager.Next(ctx)
 	if IsListRefused(err) {
 		return nil, fmt.Errorf("%w: %w", ErrNoList, err)
 	}
@@ -134,55 +150,15 @@ func IsListRefused(err error) bool {
 	return sursa.HasStatus(err, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented)
 }
 
-// remember keeps a read, unless one of this run's writes may be newer.
-func (l *sharedList) remember(webhook sursa.Webhook) {
-	if !l.written[webhook.ID] {
-		l.put(webhook)
+// withURL returns the webhooks with a URL, from a list within [MaxAge] and this run's own writes, and when that list ended.
+// With [ErrNoList] it still returns those that this run knows.
+func (inv *Inventory) withURL(ctx context.Context, webhookURL string) (found []sursa.Webhook, listedAt time.Time, err error) {
+	beganAt, endedAt, err := inv.list.completeSince(ctx, inv.oldestUsable())
+	if errors.Is(err, ErrNoList) {
+		return inv.records.existing(time.Time{}, hasURL(webhookURL)), inv.API.Local.Now(), err
 	}
-}
-
-func (l *sharedList) put(webhook sursa.Webhook) {
-	l.known[webhook.ID] = webhook
-	l.urls[webhook.ID] = sursa.CanonicalURL(webhook.URL)
-}
-
-func (l *sharedList) noteRead(webhook sursa.Webhook) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.remember(webhook)
-}
-
-// lastSeen returns the zero value for a webhook that has not been read.
-func (l *sharedList) lastSeen(id sursa.ID) sursa.Webhook {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.known[id]
-}
-
-// withURL returns the webhooks with a URL, in any equivalent spelling, from the shared list
-// and this run's own writes. With [ErrNoList] it still returns those that this run knows.
-func (l *sharedList) withURL(ctx context.Context, webhookURL string) ([]sursa.Webhook, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if err := l.awaitEnd(ctx); err != nil && !errors.Is(err, ErrNoList) {
-		return nil, err
+	if err != nil {
+		return nil, endedAt, err
 	}
-	canonical := sursa.CanonicalURL(webhookURL)
-	var found []sursa.Webhook
-	for id, webhook := range l.known {
-		if l.urls[id] == canonical {
-			found = append(found, webhook)
-		}
-	}
-	slices.SortFunc(found, sursa.OldestFirst)
-	return found, l.err
-}
-
-func (l *sharedList) awaitEnd(ctx context.Context) error {
-	for !l.ended {
-		if err := l.wait(ctx, l.fetchPage(ctx)); err != nil || l.err != nil {
-			return cmp.Or(err, l.err)
-		}
-	}
-	return l.err
+	return inv.records.existing(beganAt, hasURL(webhookURL)), endedAt, nil
 }

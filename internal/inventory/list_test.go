@@ -44,7 +44,7 @@ func TestManyReadsShareTheList(t *testing.T) {
 	with(t, 1000, usual, func(t *testing.T, f *fixture) {
 		f.refresh(t, f.ids)
 		f.refresh(t, f.ids)
-		assert.Equal(t, 10+5, f.total())
+		assert.Equal(t, 9+5, f.total())
 	})
 }
 
@@ -110,10 +110,10 @@ func TestOnlyALastingRefusalMeansThereIsNoList(t *testing.T) {
 func TestWritesInvalidateAPageInFlight(t *testing.T) {
 	with(t, 100, usual, func(t *testing.T, f *fixture) {
 		computed, release := f.holdPage()
-		f.refresh(t, f.ids[:10])
+		go f.duplicatesOfFirst(t.Context()) //nolint:errcheck // it only starts the page
 		<-computed
 		asTerraformWould(t, f.ids, func(id sursa.ID) error {
-			_, err := f.inv.Rotate(t.Context(), id, 1, "")
+			_, err := f.inv.Rotate(t.Context(), id, 1, "", nil)
 			return err
 		})
 		release()

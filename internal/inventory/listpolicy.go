@@ -1,8 +1,8 @@
 package inventory
 
-// singleReads is how many webhooks are read one by one before the list is worth starting.
-// It equals Terraform's default parallelism, so the first page arrives with the first reads.
-const singleReads = 10
+// firstRound equals Terraform's default parallelism. The last reader of that round asks for the list's first page instead
+// of its own webhook, so the page arrives with the first reads, and the round has no more requests than Terraform has workers.
+const firstRound = 10
 
 // demand is what a reader knows when the pages so far lack its webhook.
 type demand struct {
@@ -18,12 +18,12 @@ type listChoice struct{ fetchPage, waitForPage bool }
 // choose weighs a page against single reads. A page takes about as long as a round of those,
 // so readers wait only while the list shows signs of holding their webhooks.
 func (d demand) choose() listChoice {
-	if d.rank < singleReads {
+	if d.rank < firstRound {
 		return listChoice{}
 	}
-	patience := 1
+	patience := 1 // in pages
 	if d.hasHit {
-		patience = 4 + d.asked/singleReads
+		patience = 4 + d.asked/firstRound
 	}
-	return listChoice{fetchPage: true, waitForPage: d.rank > singleReads && d.pages < patience}
+	return listChoice{fetchPage: true, waitForPage: d.pages < patience}
 }

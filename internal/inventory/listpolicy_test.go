@@ -13,7 +13,7 @@ func TestListPolicy(t *testing.T) {
 		want   listChoice
 	}{
 		"a few webhooks never start the list":        {demand{rank: 9, asked: 9}, single},
-		"the last of the first round starts it":      {demand{rank: 10, asked: 10}, prefetch},
+		"the last of the first round starts it":      {demand{rank: 10, asked: 10}, wait},
 		"the next round waits for the first page":    {demand{rank: 11, asked: 11}, wait},
 		"but not for a second, if that held nothing": {demand{rank: 11, asked: 15, pages: 1}, prefetch},
 		"a hit is worth more pages":                  {demand{rank: 11, asked: 20, pages: 5, hasHit: true}, wait},

@@ -100,9 +100,13 @@ func (inv *Inventory) OwnerForWrite(ctx context.Context, recorded Owner) Owner {
 
 // isOwner is asked only once the feed has answered.
 func (inv *Inventory) isOwner(ctx context.Context, recorded Owner) bool {
-	return recorded.Key == inv.self.Key || inv.namesOrganisation(recorded) && inv.Owner(ctx).OrgID == recorded.OrgID
+	if recorded.Key == inv.self.Key {
+		return true
+	}
+	return inv.namesOrganisation(recorded) && inv.Owner(ctx).OrgID == recorded.OrgID
 }
 
+// namesOrganisation is false for a record from another endpoint, where the same number is another organisation.
 func (inv *Inventory) namesOrganisation(recorded Owner) bool {
 	return recorded.OrgID != "" && recorded.Endpoint == inv.self.Endpoint
 }

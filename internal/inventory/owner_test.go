@@ -66,7 +66,7 @@ func TestTroubleWithTheFeedStopsNoOtherWorkAndIsNotRemembered(t *testing.T) {
 				started := time.Now()
 				for range 5 {
 					assert.Empty(t, f.inv.Owner(t.Context()).OrgID)
-					made, err := f.inv.Create(t.Context(), settings)
+					made, err := f.inv.Create(t.Context(), settings, nil)
 					require.NoError(t, err)
 					_, err = f.cached(t.Context(), made.ID)
 					require.NoError(t, err)

@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,10 +17,16 @@ type SavedWebhook struct {
 	CreatedAt time.Time `json:"created_at,omitzero"` // zero if unknown
 	Owner     Owner     `json:"owner,omitzero"`
 	WrittenAt time.Time `json:"written_at,omitzero"` // no earlier than the last write; for a while after it, a read proves nothing
+
+	isOnlyAnID bool // see [JustWritten]
 }
 
 // JustWritten stands for a webhook that is known only by its id, and may have been made or changed a moment ago.
-func JustWritten(id sursa.ID) SavedWebhook { return SavedWebhook{ID: id, WrittenAt: justNow} }
+func JustWritten(id sursa.ID) SavedWebhook { return SavedWebhook{ID: id, isOnlyAnID: true} }
+
+func (saved SavedWebhook) lastWrite() lastWrite {
+	return lastWrite{at: saved.WrittenAt, mayBeNow: saved.isOnlyAnID}
+}
 
 // Reasons to forget a webhook, or not to touch it.
 var (
@@ -46,9 +51,17 @@ func (inv *Inventory) Cached(ctx context.Context, saved SavedWebhook, caughtUp C
 	if saved.Owner != (Owner{}) && saved.Owner.Key != inv.self.Key {
 		inv.StartIdentifying(ctx) // for OwnerAfterRead
 	}
-	webhook, err := inv.listedOrRead(ctx, saved.ID)
-	// The cache may date from the start of this run, so read again if our last write was close to then.
-	if inv.mayLag(inv.startedAt, saved.WrittenAt) && saved.mayBeStale(webhook, err, caughtUp) {
+	return inv.readSince(ctx, saved, time.Time{}, caughtUp)
+}
+
+// readSince takes a read from a local time on, unless that may have been too soon after the last write.
+func (inv *Inventory) readSince(ctx context.Context, saved SavedWebhook, oldest time.Time, caughtUp CaughtUp) (sursa.Webhook, error) {
+	webhook, err := inv.listedOrRead(ctx, saved.ID, oldest)
+	readAt := webhook.ReadAt
+	if err != nil {
+		readAt = inv.startedAt
+	}
+	if inv.mayLag(readAt, saved.lastWrite()) && saved.mayBeStale(webhook, err, caughtUp) {
 		return inv.Fresh(ctx, saved, caughtUp)
 	}
 	return inv.judge(ctx, saved, webhook, err)
@@ -58,30 +71,32 @@ func (inv *Inventory) Cached(ctx context.Context, saved SavedWebhook, caughtUp C
 func (inv *Inventory) Fresh(ctx context.Context, saved SavedWebhook, caughtUp CaughtUp) (sursa.Webhook, error) {
 	var webhook sursa.Webhook
 	var readErr error
-	err := inv.untilCaughtUp(ctx, saved.WrittenAt, func() bool {
+	waitErr := inv.untilCaughtUp(ctx, saved.lastWrite(), func() bool {
 		webhook, readErr = inv.read(ctx, saved.ID)
 		return !saved.mayBeStale(webhook, readErr, caughtUp)
 	})
-	return inv.judge(ctx, saved, webhook, cmp.Or(err, readErr))
+	if waitErr != nil {
+		return sursa.Webhook{}, waitErr
+	}
+	return inv.judge(ctx, saved, webhook, readErr)
 }
 
-// AsWritten is [Inventory.Cached] for a webhook that is known only by its id, with the settings that this run has given it.
+// AsWritten is a look-up for a webhook that may have been made a moment ago, with the settings that this run has given it.
 func (inv *Inventory) AsWritten(ctx context.Context, id sursa.ID) (sursa.Webhook, error) {
-	webhook, err := inv.Cached(ctx, JustWritten(id), AnyVersion)
+	read, err := inv.readSince(ctx, JustWritten(id), inv.oldestUsable(), AnyVersion)
 	if err != nil {
 		return sursa.Webhook{}, err
 	}
-	for _, corrected := range inv.list.withOwnWrites([]sursa.Webhook{webhook}) {
-		if corrected.ID == webhook.ID {
-			return corrected, nil
-		}
+	webhook, exists := inv.records.corrected(read)
+	if !exists {
+		return sursa.Webhook{}, ErrNotFoundForKey
 	}
-	return sursa.Webhook{}, ErrNotFoundForKey
+	return webhook, nil
 }
 
 // listedOrRead ends in a single read, since absence from the list proves nothing.
-func (inv *Inventory) listedOrRead(ctx context.Context, id sursa.ID) (sursa.Webhook, error) {
-	if webhook, found := inv.list.await(ctx, id); found {
+func (inv *Inventory) listedOrRead(ctx context.Context, id sursa.ID, oldest time.Time) (sursa.Webhook, error) {
+	if webhook, found := inv.list.await(ctx, id, oldest); found {
 		return webhook, nil
 	}
 	return inv.read(ctx, id)
@@ -92,7 +107,7 @@ func (inv *Inventory) read(ctx context.Context, id sursa.ID) (sursa.Webhook, err
 	if err != nil {
 		return sursa.Webhook{}, inv.confirmNotFound(ctx, id, err)
 	}
-	inv.list.noteRead(webhook)
+	inv.records.noteRead(webhook)
 	return webhook, nil
 }
 
@@ -108,7 +123,7 @@ func (inv *Inventory) judge(ctx context.Context, saved SavedWebhook, read sursa.
 	switch {
 	case err == nil:
 		return read, saved.checkIsSame(read)
-	case !errors.Is(err, ErrNotFoundForKey) || saved.WrittenAt.Equal(justNow):
+	case !errors.Is(err, ErrNotFoundForKey) || saved.isOnlyAnID:
 		return read, err
 	case saved.Owner == Owner{}:
 		return read, ErrNoOwner

@@ -21,13 +21,13 @@ func TestInterruptedSecretCallIsRetriedOnlyIfInDoubt(t *testing.T) {
 		ctx, interrupt := context.WithCancel(t.Context())
 		time.AfterFunc(150*time.Millisecond, interrupt) // in the wait before the retry
 		f.Inject(sandbox.RotateSecret, 1, sandbox.CutBody)
-		rotation, err := f.inv.Rotate(ctx, f.ids[0], 1, "")
+		rotation, err := f.inv.Rotate(ctx, f.ids[0], 1, "", nil)
 		require.NoError(t, err)
 		require.Error(t, ctx.Err())
 		assert.Equal(t, f.Webhooks()[0].Secrets[0], rotation.Secret)
 
 		f.Requests()
-		_, err = f.inv.Rotate(ctx, f.ids[0], 1, "")
+		_, err = f.inv.Rotate(ctx, f.ids[0], 1, "", nil)
 		require.ErrorIs(t, err, context.Canceled)
 		require.NotErrorAs(t, err, new(*transport.OutcomeUnknownError))
 		assert.Zero(t, f.total())
@@ -37,7 +37,7 @@ func TestInterruptedSecretCallIsRetriedOnlyIfInDoubt(t *testing.T) {
 func TestGraceEndsBeforeARunnersSecondSignal(t *testing.T) {
 	calls := map[string]func(context.Context, *fixture) error{
 		"rotate": func(ctx context.Context, f *fixture) error {
-			_, err := f.inv.Rotate(ctx, f.ids[0], 1, "")
+			_, err := f.inv.Rotate(ctx, f.ids[0], 1, "", nil)
 			return err
 		},
 		"create, and then rotate for its secret": func(ctx context.Context, f *fixture) error {
@@ -45,7 +45,7 @@ func TestGraceEndsBeforeARunnersSecondSignal(t *testing.T) {
 				<-time.After(4 * time.Second)
 				sandbox.EditReply(func(reply sandbox.Object) { delete(reply, "secret") })(w, r, next)
 			})
-			made, err := f.inv.Create(ctx, settings)
+			made, err := f.inv.Create(ctx, settings, nil)
 			return errors.Join(err, made.Problem)
 		},
 	}
@@ -96,7 +96,7 @@ func TestANewWebhookIsNotTakenForDeletedWhateverTheClocksShow(t *testing.T) {
 			options.LaggingReads = true
 			with(t, 0, options, func(t *testing.T, f *fixture) {
 				owner := f.inv.Owner(t.Context())
-				made, err := f.inv.Create(t.Context(), settings)
+				made, err := f.inv.Create(t.Context(), settings, nil)
 				require.NoError(t, err)
 				saved := inventory.SavedWebhook{ID: made.ID, CreatedAt: made.CreatedAt, Owner: owner, WrittenAt: f.inv.API.Latest()}
 

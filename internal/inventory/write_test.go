@@ -18,7 +18,7 @@ func TestAWriteToANewWebhookOutlastsA404(t *testing.T) {
 	described.Description = "x"
 	for name, write := range map[string]func(context.Context, *inventory.Inventory, sursa.ID) error{
 		"rotate": func(ctx context.Context, inv *inventory.Inventory, id sursa.ID) error {
-			_, err := inv.Rotate(ctx, id, 1, "")
+			_, err := inv.Rotate(ctx, id, 1, "", nil)
 			return err
 		},
 		"test": func(ctx context.Context, inv *inventory.Inventory, id sursa.ID) error {
@@ -29,17 +29,19 @@ func TestAWriteToANewWebhookOutlastsA404(t *testing.T) {
 			_, err := inv.Update(ctx, id, settings, described)
 			return err
 		},
-		"revoke": func(ctx context.Context, inv *inventory.Inventory, id sursa.ID) error { return inv.Revoke(ctx, id) },
+		"revoke": func(ctx context.Context, inv *inventory.Inventory, id sursa.ID) error {
+			return inv.Revoke(ctx, id, nil)
+		},
 		"delete": func(ctx context.Context, inv *inventory.Inventory, id sursa.ID) error { return inv.Delete(ctx, id) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			with(t, 0, sandbox.Options{Variations: sandbox.Variations{LateFirstWrite: true}}, func(t *testing.T, f *fixture) {
-				made, err := f.inv.Create(t.Context(), settings)
+				made, err := f.inv.Create(t.Context(), settings, nil)
 				require.NoError(t, err)
 				require.NoError(t, write(t.Context(), f.inv, made.ID))
 				assert.Equal(t, 3, f.total())
 
-				made, err = f.inv.Create(t.Context(), settings)
+				made, err = f.inv.Create(t.Context(), settings, nil)
 				require.NoError(t, err)
 				f.newRun(f.APIKey())
 				_, err = f.cached(t.Context(), made.ID)
@@ -52,7 +54,7 @@ func TestAWriteToANewWebhookOutlastsA404(t *testing.T) {
 
 func TestA404ForAnOlderWebhookIsFinal(t *testing.T) {
 	with(t, 0, usual, func(t *testing.T, f *fixture) {
-		assert.True(t, sursa.IsNotFound(f.inv.Revoke(t.Context(), "404")))
+		assert.True(t, sursa.IsNotFound(f.inv.Revoke(t.Context(), "404", nil)))
 		assert.Equal(t, 1, f.total())
 	})
 }
@@ -60,7 +62,7 @@ func TestA404ForAnOlderWebhookIsFinal(t *testing.T) {
 func TestARunSeesItsOwnWritesAlthoughReadsLag(t *testing.T) {
 	with(t, 2, sandbox.Options{Variations: sandbox.Variations{LaggingReads: true}}, func(t *testing.T, f *fixture) {
 		<-time.After(time.Minute)
-		made, err := f.inv.Create(t.Context(), settings)
+		made, err := f.inv.Create(t.Context(), settings, nil)
 		require.NoError(t, err)
 		require.NoError(t, f.inv.Delete(t.Context(), f.ids[0]))
 
@@ -82,8 +84,10 @@ func TestOnlyADuplicateThatStaysIsLasting(t *testing.T) {
 			f.Admin("POST", "/v1/webhooks", `{"url":"`+settings.URL+`","events":["card.published"]}`)
 		}
 		time.AfterFunc(time.Second, func() { f.Admin("DELETE", "/v1/webhooks/1001", "") })
-		lasting, err := f.inv.LastingDuplicates(t.Context(), "", settings)
-		require.NoError(t, err)
-		assert.Equal(t, []sursa.ID{"1002"}, lasting)
+		_, err := f.inv.Create(t.Context(), settings, f.inv.Unique("", settings, nil))
+		var duplicate *inventory.DuplicateError
+		require.ErrorAs(t, err, &duplicate)
+		assert.Equal(t, []sursa.ID{"1002"}, duplicate.IDs)
+		assert.Zero(t, f.Requests()[sandbox.CreateWebhook])
 	})
 }

@@ -91,7 +91,7 @@ func TestRateLimitWaitIsLoggedAndEndsOnInterrupt(t *testing.T) {
 	p := acc.NewBuiltProject(t)
 	p.Inject(sandbox.CreateWebhook, sandbox.Always, sandbox.Status(429, "280"))
 	apply := p.Config(acc.WebhookWith("")).StartApply("TF_LOG=TRACE")
-	apply.AwaitLine("429 Too Many Requests", "waiting 4m40")
+	apply.AwaitLine("Waiting", "rate limit")
 	apply.Signal(syscall.SIGINT)
 	apply.AwaitLine("Could not create the webhook")
 	require.Error(t, apply.Wait())

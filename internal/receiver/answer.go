@@ -62,9 +62,9 @@ func (a Answer) IsMisconfigured() bool { return a.Failure == Untrusted || a.Fail
 
 // IsBusy is true of what a rate limiter answers, and a proxy whose receiver is away. It says nothing about the event.
 func (a Answer) IsBusy() bool {
-	return slices.Contains([]int{
-		http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout,
-	}, a.Status)
+	statuses := []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
+	asksForPause := a.Pause > 0 && !a.Accepted() // some rate limiters answer 403
+	return slices.Contains(statuses, a.Status) || asksForPause
 }
 
 // IsEvidence tells whether the receiver itself judged the request. A 500 counts, since that is what
@@ -77,7 +77,7 @@ func (a Answer) IsEvidence() bool {
 // RefusesSignature is true of what receivers answer to a signature that does not match.
 func (a Answer) RefusesSignature() bool {
 	statuses := []int{http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden}
-	return slices.Contains(statuses, a.Status) && !a.asksForLogin
+	return slices.Contains(statuses, a.Status) && !a.asksForLogin && !a.IsBusy()
 }
 
 func (a Answer) isRedirect() bool { return a.Status/100 == 3 }

@@ -23,9 +23,6 @@ const (
 	// Under a rate limit, the gap between two posts doubles from the first of these to the second.
 	firstGap   = 250 * time.Millisecond
 	longestGap = 8 * time.Second
-
-	// confirmationType is no type that a receiver acts on, even if it overlooks that the event is a test.
-	confirmationType = "webhook.test"
 )
 
 // Outcome is what a receiver's answers prove about a secret.
@@ -98,7 +95,7 @@ func Confirm(ctx context.Context, config Config, wait time.Duration, waiting fun
 		if !goesOn {
 			return t.Confirmation, nil
 		}
-		if !t.Last.Accepted() {
+		if t.acceptedInARow == 0 {
 			waiting(t.Confirmation)
 		}
 		if err := transport.Sleep(ctx, config.Clock, pause); err != nil {
@@ -112,21 +109,27 @@ type tally struct {
 	Confirmation
 	acceptedInARow, refusedInARow int
 	failures                      int           // answers that were not 2xx
+	refusedForgery                bool          // that was the last post
 	isMixed                       bool          // a refusal came after an acceptance
 	gap                           time.Duration // between any two posts
 }
 
-// ask posts the next event: one with the secret, or the forged one once enough have been accepted.
+// ask posts the next event. The forged one comes before the last with the secret,
+// so that its refusal cannot be the start of a rate limit or an outage.
 func (t *tally) ask(ctx context.Context, sender *Sender) {
-	event := MadeUp{Type: confirmationType, isTest: true}.message(sender.Clock.Now())
+	event := sender.testEvent()
 	needed := inARow
 	if t.isMixed {
 		needed = inARowOnceMixed
 	}
-	if t.acceptedInARow < needed {
-		t.noteGenuine(sender.Post(ctx, event, never))
-	} else {
+	if t.acceptedInARow == needed-1 && !t.refusedForgery {
 		t.noteForged(sender.Post(ctx, event.signedWith(0, verify.NewSecret()), never))
+		return
+	}
+	t.noteGenuine(sender.Post(ctx, event, never))
+	t.refusedForgery = false
+	if t.acceptedInARow == needed {
+		t.Outcome = Confirmed
 	}
 }
 
@@ -161,7 +164,7 @@ func (t *tally) noteForged(answer Answer) {
 	case answer.Accepted():
 		t.Outcome = AcceptsAnything
 	case answer.IsEvidence():
-		t.Outcome = Confirmed
+		t.refusedForgery = true
 	default:
 		t.startAgain(ForgeryUnjudged)
 	}

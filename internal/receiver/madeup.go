@@ -125,3 +125,8 @@ func (s *Sender) SendMadeUp(ctx context.Context, event MadeUp) (sursa.ID, Answer
 	m := event.message(s.Clock.Now())
 	return sursa.ID(m.EventID), s.Post(ctx, m, never)
 }
+
+// testEvent has no type that a receiver acts on, even if it overlooks that the event is a test.
+func (s *Sender) testEvent() Message {
+	return MadeUp{Type: "webhook.test", isTest: true}.message(s.Clock.Now())
+}

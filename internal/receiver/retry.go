@@ -1,7 +1,9 @@
 package receiver
 
 import (
+	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
@@ -43,20 +45,37 @@ func (s *Sender) Briefly() RetryPolicy {
 	}
 }
 
-// WhileDown waits without limit for a receiver that is away or asks for a pause, and says so once.
-// A dropped connection gets only brief retries, since this very event may be what crashes the receiver.
-func (s *Sender) WhileDown() RetryPolicy {
-	retries, drops := 0, 0
-	return func(failure Answer) (time.Duration, bool) {
-		isDown := (failure.IsUnreachable() && !failure.IsMisconfigured()) || failure.IsBusy()
-		if failure.Failure == Dropped {
-			drops++
-			isDown = drops <= briefRetries
+// maxCrashes is how often an event may end in a dropped connection before it is taken for the cause.
+const maxCrashes = 3
+
+// PostWhenUp waits without limit for a receiver that is away or asks for a pause.
+//
+// A port may drop every connection while its container restarts, or this very event may be what crashes the receiver.
+// So after a dropped connection it waits until a test event gets an answer, and only then tries the event again.
+func (s *Sender) PostWhenUp(ctx context.Context, m Message) Answer {
+	var announce sync.Once
+	while := func(isDown func(Answer) bool) RetryPolicy {
+		retries := 0
+		return func(failure Answer) (time.Duration, bool) {
+			if !isDown(failure) {
+				return 0, false
+			}
+			announce.Do(func() { s.Say(fmt.Sprintf("The receiver %s. Waiting for it; events keep their order.", failure)) })
+			retries++
+			return backoff(failure, retries-1), true
 		}
-		if isDown && retries == 0 {
-			s.Say(fmt.Sprintf("The receiver %s. Waiting for it; events keep their order.", failure))
+	}
+	isAway := func(a Answer) bool { return a.IsBusy() || (a.IsUnreachable() && !a.IsMisconfigured()) }
+	isAwayOrDrops := func(a Answer) bool { return isAway(a) || a.Failure == Dropped }
+
+	for crashes := 1; ; crashes++ {
+		answer := s.Post(ctx, m, while(isAway))
+		if answer.Failure != Dropped || crashes == maxCrashes || ctx.Err() != nil {
+			return answer
 		}
-		retries++
-		return backoff(failure, retries-1), isDown
+		s.Post(ctx, s.testEvent(), while(isAwayOrDrops))
+		if ctx.Err() != nil {
+			return answer
+		}
 	}
 }

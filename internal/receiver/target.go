@@ -49,6 +49,8 @@ func NewHeader(name, value string) (Header, error) {
 		return Header{}, errHeaderName
 	case !httpguts.ValidHeaderFieldValue(header.Value):
 		return header, fmt.Errorf("the value of %s has a line break or a control character", header.Name)
+	case header.Value == "": // as from a variable that is not set
+		return header, fmt.Errorf("the value of %s is empty", header.Name)
 	case verify.IsSigningHeader(header.Name):
 		return header, fmt.Errorf("%s is part of the signature, and cannot be replaced", header.Name)
 	case header.Name == "Content-Length" || header.Name == "Transfer-Encoding":

@@ -13,8 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	acc "github.com/sursa/terraform-provider-sursa/internal/acctest"
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
 // on runs a test once for each kind of server.
@@ -22,7 +24,7 @@ func on(t *testing.T, test func(*testing.T, *world), servers ...string) {
 	for _, variations := range append(servers, "") {
 		t.Run(variations, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				w := newWorld(t.Context(), t, variations)
+				w := newWorld(t.Context(), t, acc.Playing(variations))
 				defer w.end()
 				test(t, w)
 			})
@@ -52,21 +54,46 @@ func (w *world) requireHas(ids ...string) {
 
 var redeliveries = []string{"redelivery-rows", "immediate-redelivery", "redelivery-rows,immediate-redelivery"}
 
+var (
+	usualRules recovery.Rules
+	usualWork  recovery.Recovery
+)
+
+func ignoring(id string) recovery.Rules {
+	return recovery.Rules{IgnoreEvents: []sursa.ID{sursa.ID(id)}}
+}
+func naming(id string) recovery.Recovery { return recovery.Recovery{EventID: sursa.ID(id)} }
+func lastHour() recovery.Rules           { return recovery.Rules{Since: duration.Moment{Ago: time.Hour}} }
+
+// one returns the finding or the remedy of a type.
+func one[T any, Point any](t *testing.T, points []Point) T {
+	for _, point := range points {
+		if found, isIt := any(point).(T); isIt {
+			return found
+		}
+	}
+	t.Fatalf("there is no %T in %#v", *new(T), points)
+	return *new(T)
+}
+
 func TestAnExhaustedEventShowsHoweverFarBack(t *testing.T) {
 	on(t, func(t *testing.T, w *world) {
 		missed := w.exhaust()
 		w.publishMany(1500)
 		w.Advance(10 * acc.Day)
-		assert.Regexp(t, `EXHAUSTED +active +0 +1 `, w.expect(2, "status"))
-		w.expect(0, "status", "-ignore", missed)
+		health := w.health(usualRules)
+		assert.Equal(t, recovery.HasExhausted, health.Problem)
+		assert.Equal(t, 1, health.Exhausted)
+		assert.True(t, w.health(ignoring(missed)).Healthy())
+		assert.False(t, w.health(ignoring(w.id)).Healthy(), "an event's id hides no webhook")
 		w.Requests()
-		w.expect(0, "status", "-since", "1h")
+		assert.True(t, w.health(lastHour()).Healthy())
 		assert.Equal(t, 2, w.Requests()[sandbox.AnyRoute], "the list, and one page of the log")
 
-		assert.Contains(t, w.expect(0, "recover", "-all", "-dry-run"), "Would redeliver card.published "+missed)
-		assert.Contains(t, w.expect(0, "recover", "-all"), "1 of 1 delivery arrived")
-		w.expect(0, "status")
-		assert.Contains(t, w.expect(0, "recover", w.id), "No delivery is queued or exhausted")
+		assert.Equal(t, []recovery.Action{recovery.SendTest, recovery.Redeliver}, w.actions(usualWork))
+		assert.Empty(t, w.repair(usualWork).Findings)
+		assert.True(t, w.health(usualRules).Healthy())
+		assert.Empty(t, w.repair(usualWork).Findings)
 		assert.Equal(t, 10, w.receiver.attemptsAt(missed), "it is sent again just once")
 	}, redeliveries...)
 }
@@ -81,86 +108,110 @@ func TestWhatTheLogSaysOfAQueue(t *testing.T) {
 	for name, c := range map[string]struct {
 		log  sandbox.Fault
 		age  time.Duration
-		want string
+		want recovery.Problem
 	}{
-		"just queued":                   {rows("pending", "[]", never), 14 * time.Minute, "ok"},
-		"never attempted":               {rows("pending", "[]", never), 5 * acc.Day, "STALLED"},
-		"scheduled for later":           {rows("pending", "[]", later), 5 * acc.Day, "ok"},
-		"scheduled, and then forgotten": {rows("pending", "[]", `"2000-01-02T00:00:00Z"`), 5 * acc.Day, "STALLED"},
-		"pending with a failed attempt": {rows("pending", failed, never), 0, "FAILING"},
-		"another name for retrying":     {rows("deferred", failed, later), 0, "FAILING"},
-		"another name for exhausted":    {rows("dead", failed, never), 0, "EXHAUSTED"},
-		"another name for succeeded":    {rows("done", strings.Replace(failed, "500", "200", 1), never), acc.Day, "ok"},
-		"a log that cannot be read":     {sandbox.ProxyPage(200), 0, "UNKNOWN"},
+		"just queued":                   {rows("pending", "[]", never), 14 * time.Minute, recovery.NoProblem},
+		"never attempted":               {rows("pending", "[]", never), 5 * acc.Day, recovery.Stalled},
+		"scheduled for later":           {rows("pending", "[]", later), 5 * acc.Day, recovery.NoProblem},
+		"scheduled, and then forgotten": {rows("pending", "[]", `"2000-01-02T00:00:00Z"`), 5 * acc.Day, recovery.Stalled},
+		"pending with a failed attempt": {rows("pending", failed, never), 0, recovery.Failing},
+		"another name for retrying":     {rows("deferred", failed, later), 0, recovery.Failing},
+		"another name for exhausted":    {rows("dead", failed, never), 0, recovery.HasExhausted},
+		"another name for succeeded":    {rows("done", strings.Replace(failed, "500", "200", 1), never), acc.Day, recovery.NoProblem},
+		"a log that cannot be read":     {sandbox.ProxyPage(200), 0, recovery.Unknown},
 	} {
 		t.Run(name, func(t *testing.T) {
 			on(t, func(t *testing.T, w *world) {
 				w.publish()
 				w.Advance(c.age)
 				w.Inject(sandbox.ListDeliveries, sandbox.Always, c.log)
-				exitCode, output := w.run("status")
-				assert.Regexp(t, `hooks.example.com +`+c.want+` `, output)
-				assert.Equal(t, c.want == "ok", exitCode == 0)
+				assert.Equal(t, c.want, w.health(usualRules).Problem)
 			})
 		})
 	}
 }
 
-func TestAnInterruptedRecoverWaitsForTheQueueWhenItIsRunAgain(t *testing.T) {
+func TestAQueueThatDrainsIsStillAwaited(t *testing.T) {
+	on(t, func(t *testing.T, w *world) {
+		missed := w.publishMany(300)
+		require.Len(t, w.fleet(usualRules).ToRecover(t.Context(), nil).Rows, 1)
+		assert.Equal(t, []recovery.Action{recovery.AwaitQueue}, w.actions(usualWork))
+		assert.Empty(t, w.repair(usualWork).Findings)
+		w.requireHas(missed...)
+		assert.Empty(t, w.fleet(usualRules).ToRecover(t.Context(), nil).Rows)
+	}, "pending-retries", "offset-cursors")
+}
+
+func TestPlanningWritesNothingAndNamesTheAttemptThatItWouldSpend(t *testing.T) {
 	on(t, func(t *testing.T, w *world) {
 		w.answer(http.StatusServiceUnavailable)
-		missed := w.publishMany(300)
-		w.Advance(time.Hour)
+		head := w.publish()
+		w.Advance(10 * time.Minute)
 		w.answer(0)
-		exitCode, output := w.runFor(time.Second, "recover", "-all")
-		require.Equal(t, 1, exitCode, output)
-		require.False(t, w.receiver.has(missed[299]))
-
-		assert.NotContains(t, w.expect(0, "recover", "-all"), "No webhook needs")
-		w.requireHas(missed...)
-	}, "pending-retries", "immediate-redelivery")
+		w.Requests()
+		plan, err := w.plan(usualWork)
+		require.NoError(t, err)
+		requests := w.Requests()
+		assert.Equal(t, requests[sandbox.AnyRoute], requests[sandbox.ReadWebhook]+requests[sandbox.ListWebhooks]+requests[sandbox.ListDeliveries])
+		require.Len(t, plan.Steps, 3)
+		assert.Equal(t, recovery.PushHead, plan.Steps[1].Action)
+		assert.Equal(t, w.receiver.attemptsAt(head)+1, plan.Steps[1].Attempt)
+		require.NoError(t, plan.Run(t.Context()))
+		w.requireHas(head)
+	})
 }
 
 func TestAnEventThatIsKnownToBeRefusedStaysOutOfTheQueue(t *testing.T) {
 	on(t, func(t *testing.T, w *world) {
+		w.receiver.refusesWith = http.StatusRequestEntityTooLarge
 		refused := w.publishRefused()
-		w.publish()
 		w.Advance(4 * acc.Day)
-		output := w.expect(2, "status")
-		assert.Contains(t, output, "The receiver refuses "+refused)
-		assert.NotContains(t, output, "works again")
-		assert.Contains(t, w.expect(0, "recover", "-all", "-dry-run"), "Would leave out "+refused)
-		assert.Contains(t, w.expect(2, "recover", "-all"), "0 of 1 delivery arrived. The receiver refuses "+refused)
+		w.publish() // a day after its last attempt
+		w.Advance(0)
+		refusal := one[recovery.Refusal](t, w.health(usualRules).Advice().Findings)
+		assert.EqualValues(t, refused, refusal.Event)
+		assert.Equal(t, http.StatusRequestEntityTooLarge, refusal.Answer.Code())
+		assert.Equal(t, []recovery.Action{recovery.SendTest, recovery.LeaveOut}, w.actions(usualWork))
+		advice := w.repair(usualWork)
+		assert.Equal(t, []recovery.Finding{recovery.Tally{Total: 1}, refusal}, advice.Findings)
+		assert.Contains(t, advice.Remedies, recovery.GiveUp{Event: refusal.Event})
 		live := w.publish()
 		w.Advance(0)
 		w.requireHas(live)
 
 		clear(w.receiver.refuses)
-		assert.Contains(t, w.expect(0, "recover", w.id, "-event", refused, "-dry-run"), "Would redeliver")
-		w.expect(0, "recover", w.id, "-event", refused)
-		w.expect(0, "status")
-		w.expect(0, "recover", w.id, "-event", live)
+		assert.Empty(t, w.repair(naming(refused)).Findings)
+		assert.True(t, w.health(usualRules).Healthy())
+		assert.Empty(t, w.repair(naming(live)).Findings)
 		assert.Equal(t, 2, w.receiver.attemptsAt(live), "a named event is sent again although it has arrived")
-		assert.Contains(t, w.expect(2, "recover", w.id, "-event", "evt_"+strings.Repeat("0", 32)), "Its log has no event")
+		assert.Contains(t, w.repair(naming("evt_0")).Findings, recovery.NotInLog{Event: "evt_0"})
 	}, redeliveries...)
 }
 
-func TestWhereTheLogCannotTellAnEventIsRedeliveredOnce(t *testing.T) {
+func TestAnAnswerAboutTheReceiverIsNoRefusal(t *testing.T) {
+	for _, status := range []int{401, 403, 404, 408, 429, 502, 503, 504} {
+		on(t, func(t *testing.T, w *world) {
+			w.receiver.refusesWith = status
+			w.publishRefused()
+			w.publish()
+			w.Advance(4 * acc.Day)
+			assert.Equal(t, []recovery.Action{recovery.SendTest, recovery.Redeliver}, w.actions(usualWork), status)
+		})
+	}
+}
+
+func TestWhereNothingHasArrivedSinceAnEventIsRedelivered(t *testing.T) {
 	on(t, func(t *testing.T, w *world) {
-		refused := w.publishRefused()
+		refused := sursa.ID(w.publishRefused())
 		w.Advance(4 * acc.Day)
-		w.publish() // too late to say anything about the one before
-		w.Advance(0)
-		output := w.expect(2, "recover", w.id)
+		assert.Equal(t, recovery.FixReceiverOrSecret, one[recovery.Recover](t, w.health(usualRules).Advice().Remedies).First)
+		advice := w.repair(usualWork)
 		if strings.Contains(t.Name(), "immediate") {
-			assert.Contains(t, output, "The receiver refuses "+refused)
-		} else {
-			assert.Regexp(t, `now holds up all new events.* have the receiver answer 2xx to it.* -skip `+refused, output)
+			assert.False(t, one[recovery.Refusal](t, advice.Findings).OthersArrived)
+			return
 		}
-		w.Advance(4 * acc.Day)
-		attempts := w.receiver.attemptsAt(refused)
-		w.expect(2, "recover", w.id)
-		assert.Equal(t, attempts, w.receiver.attemptsAt(refused))
+		assert.Equal(t, refused, one[recovery.HoldsUp](t, advice.Findings).Event)
+		assert.Equal(t, []sursa.ID{refused}, one[recovery.Bypass](t, advice.Remedies).Replay.Skip)
 	}, redeliveries...)
 }
 
@@ -175,27 +226,27 @@ func TestAnOutageLongerThanTheFeed(t *testing.T) {
 			}
 		}
 		wait(10)
-		for _, window := range []string{"30d", "1h"} {
-			output := w.expect(2, "status", "-json", "-since", window)
-			assert.Contains(t, output, `"queued": 1299`)
-			assert.Contains(t, output, `"failing_since": "`+started.Format("2006-01-02T15:04:05"))
-			assert.Contains(t, output, `"last_status_code": 503`)
-			assert.NotContains(t, output, "notes")
+		for _, rules := range []recovery.Rules{usualRules, lastHour()} {
+			health := w.health(rules)
+			assert.Equal(t, 1299, health.Queued)
+			assert.WithinDuration(t, started, health.FailingSince, time.Second)
+			assert.Equal(t, 503, health.LastAttempt.Code())
+			assert.Empty(t, health.Notes)
 		}
 		wait(15)
-		assert.Contains(t, w.expect(2, "status"), "Undelivered events leave the feed from 2000-01-31")
+		assert.Len(t, w.health(usualRules).Notes, 1, "that events will leave the feed")
 		w.Advance(15 * acc.Day)
 		w.answer(0)
-		assert.Contains(t, w.expect(2, "recover", w.id, "-event", w.publish()), "It is paused")
-		assert.Regexp(t, `(\d+) of \d+ deliveries arrived. The outage began before .* older events may be lost`, w.expect(2, "recover", "-all"))
-		w.expect(0, "status")
+		assert.Contains(t, w.repair(naming(w.publish())).Findings, recovery.IsPaused)
+		assert.Contains(t, w.repair(usualWork).Findings, recovery.OlderMayBeLost)
+		assert.True(t, w.health(usualRules).Healthy())
 	})
 }
 
 func TestARefusalToRedeliverARetryingEventStopsNothing(t *testing.T) {
-	for span, exitCode := range map[time.Duration]int{0: 0, acc.Day: 2} {
+	for span, isSoon := range map[time.Duration]bool{0: true, acc.Day: false} {
 		synctest.Test(t, func(t *testing.T) {
-			w := newWorld(t.Context(), t, "no-redelivery-while-retrying,immediate-redelivery")
+			w := newWorld(t.Context(), t, acc.Playing("no-redelivery-while-retrying,immediate-redelivery"))
 			defer w.end()
 			exhausted := w.exhaust()
 			w.publish()
@@ -204,23 +255,31 @@ func TestARefusalToRedeliverARetryingEventStopsNothing(t *testing.T) {
 			retrying := w.publish()
 			w.Advance(span)
 			w.answer(0)
-			output := w.expect(exitCode, "recover", w.id)
+			advice := w.repair(usualWork)
 			w.requireHas(exhausted)
-			assert.Equal(t, exitCode == 0, w.receiver.has(retrying), "it sits out a retry that is a minute away")
-			assert.Equal(t, exitCode == 2, strings.Contains(output, "Its next attempt is at"))
+			assert.Equal(t, isSoon, w.receiver.has(retrying), "it sits out a retry that is a minute away")
+			if !isSoon {
+				assert.True(t, one[recovery.NextAttempt](t, advice.Findings).At.After(w.Now()))
+			}
 		})
 	}
 }
 
 func TestRecoverSaysWhyTheReceiverFailedAgain(t *testing.T) {
-	for status, want := range map[int]string{401: "fails a test event too. The receiver may hold another secret", 410: "replace the webhook"} {
+	for _, status := range []int{401, 410} {
 		on(t, func(t *testing.T, w *world) {
 			w.exhaust()
 			w.Inject(sandbox.Redeliver, 1, func(rw http.ResponseWriter, r *http.Request, next http.Handler) {
 				w.answer(status)
 				next.ServeHTTP(rw, r)
 			})
-			assert.Contains(t, w.expect(2, "recover", w.id), want)
+			advice := w.repair(usualWork)
+			if status == 410 {
+				assert.Contains(t, advice.Findings, recovery.IsDisabled)
+			} else {
+				assert.Equal(t, 401, one[recovery.DownAgain](t, advice.Findings).Answer.Code())
+				assert.Contains(t, advice.Remedies, recovery.Recover{First: recovery.FixSecret})
+			}
 		})
 	}
 }
@@ -231,9 +290,12 @@ func TestAdviceForAThinWebhookStaysThin(t *testing.T) {
 		w.answer(http.StatusGone)
 		w.publish()
 		w.Advance(0)
-		output := w.expect(2, "status")
-		assert.Contains(t, output, "-events card.published,card.updatd -payload thin -to URL")
-		assert.Contains(t, output, `Note: "card.updatd" looks like a misspelling`)
+		health := w.health(usualRules)
+		replay := one[recovery.Replace](t, health.Advice().Remedies).Then
+		assert.True(t, replay.IsThin)
+		assert.Equal(t, []string{"card.published", "card.updatd"}, replay.Types)
+		assert.WithinDuration(t, w.Now().Add(-time.Minute), replay.Since, 2*time.Second)
+		assert.Equal(t, []string{sursa.Misspelling("card.updatd")}, health.Notes)
 	})
 }
 
@@ -241,43 +303,85 @@ func TestNotesAndAuditsThatNeedNoFailure(t *testing.T) {
 	on(t, func(t *testing.T, w *world) {
 		first := w.id
 		w.register()
-		assert.Contains(t, w.expect(0, "status"), "same URL, events and payload as webhook "+first)
-		assert.NotContains(t, w.expect(0, "status", "-ignore", first), "same URL")
+		assert.Len(t, w.fleet(usualRules).CheckAll(t.Context()).Rows[1].Notes, 1, "that it is a duplicate")
+		assert.Empty(t, w.health(recovery.Rules{IgnoreWebhooks: []sursa.ID{sursa.ID(first)}}).Notes)
 		w.Advance(2 * acc.Day)
-		want := "Its secret dates from 2000-01-01"
+		findings := w.health(recovery.Rules{MaxSecretAge: acc.Day}).Advice().Findings
 		if strings.Contains(t.Name(), "no-rotation-fields") {
-			want = "Sursa does not say how old"
+			assert.Contains(t, findings, recovery.SecretAgeUnknown)
+		} else {
+			assert.Equal(t, 2000, one[recovery.SecretIsOld](t, findings).IssuedAt.Year())
 		}
-		assert.Contains(t, w.expect(2, "status", "-max-secret-age", "1d"), want)
-		assert.Contains(t, w.expect(2, "status", "404", acc.HookURL+"/gone"), "has no such webhook")
-		assert.Contains(t, w.expect(1, "status", "-since", "2100-01-01"), "in the future")
-		assert.Contains(t, w.expect(1, "recover", w.id, "-since", "2100-01-01"), "in the future")
+		for _, row := range w.fleet(usualRules).Check(t.Context(), []string{"404", acc.HookURL + "/gone"}).Rows {
+			assert.Equal(t, recovery.Missing, row.Problem)
+		}
+		future := recovery.Rules{Since: duration.Moment{At: w.Now().Add(acc.Day)}}
+		require.ErrorIs(t, w.health(future).Err, recovery.ErrFutureWindow)
+		_, err := w.plan(recovery.Recovery{Rules: future})
+		assert.ErrorIs(t, err, recovery.ErrFutureWindow)
 	}, "no-rotation-fields")
 }
 
-func TestAWebhookThatIsDeletedWhileItIsListedIsLeftOut(t *testing.T) {
+func TestNoWebhookIsSkippedWhenOneIsDeletedBetweenTwoPages(t *testing.T) {
 	on(t, func(t *testing.T, w *world) {
-		w.Inject(sandbox.ListDeliveries, 1, func(rw http.ResponseWriter, r *http.Request, next http.Handler) {
-			w.Admin("DELETE", "/v1/webhooks/"+w.id, "")
+		for range 249 {
+			w.register()
+		}
+		w.Inject(sandbox.ListWebhooks, 1, func(rw http.ResponseWriter, r *http.Request, next http.Handler) {
 			next.ServeHTTP(rw, r)
+			w.Admin("DELETE", "/v1/webhooks/"+w.id, "")
 		})
-		assert.Contains(t, w.expect(0, "status"), "0 of 0 webhooks")
+		assert.Len(t, w.fleet(usualRules).CheckAll(t.Context()).Rows, 249)
+
 		w.Inject(sandbox.ListWebhooks, sandbox.Always, sandbox.Status(405, ""))
-		assert.Contains(t, w.expect(1, "status"), "name them by id")
-	})
+		report := w.fleet(usualRules).CheckAll(t.Context())
+		require.Error(t, report.Err())
+		assert.False(t, report.Healthy())
+	}, "offset-cursors")
+}
+
+func TestEveryWebhookIsReadUnderARateLimit(t *testing.T) {
+	for _, variations := range []string{"", "no-retry-after", "zero-retry-after", "fixed-window", "fixed-window,no-retry-after"} {
+		for _, perSecond := range []int{1, 5} {
+			synctest.Test(t, func(t *testing.T) {
+				options := acc.Playing(variations)
+				options.RateLimit, options.Latency = perSecond, 100*time.Millisecond
+				w := newWorld(t.Context(), t, options)
+				defer w.end()
+				for range 199 {
+					w.register()
+				}
+				started := time.Now()
+				report := w.fleet(usualRules).CheckAll(t.Context())
+				require.NoError(t, report.Err(), "%q at %d", variations, perSecond)
+				assert.Len(t, report.Rows, 200)
+				assert.LessOrEqual(t, w.Requests()[sandbox.AnyRoute], 301, "%q at %d: one refusal per two requests", variations, perSecond)
+				assert.Less(t, time.Since(started).Seconds(), 1.3*201/float64(perSecond), "%q at %d, on the fake clock", variations, perSecond)
+			})
+		}
+	}
 }
 
 func TestWhenSursaIsDownAFleetFailsAboutAsSoonAsOneWebhook(t *testing.T) {
 	for _, route := range []sandbox.Route{sandbox.AnyRoute, sandbox.ListDeliveries, sandbox.TestWebhook} {
 		on(t, func(t *testing.T, w *world) {
-			names := []string{"recover"}
+			var names []string
 			for range 600 {
 				w.register()
 				names = append(names, w.id)
 			}
 			w.Inject(route, sandbox.Always, sandbox.Status(503, ""))
 			started := time.Now()
-			assert.Equal(t, 600, strings.Count(w.expect(1, names...), "is not recovered"))
+			fleet := w.fleet(usualRules)
+			failures := fleet.ToRecover(t.Context(), names).Each(func(found recovery.Health) error {
+				plan, err := recovery.Recovery{Inventory: fleet.Inventory}.Plan(t.Context(), found)
+				if err != nil {
+					return err
+				}
+				return plan.Run(t.Context())
+			})
+			assert.Len(t, failures, 600)
+			assert.NotContains(t, failures, nil)
 			assert.Less(t, time.Since(started), 32*time.Second, "on the fake clock; one call's retries take up to 16 s")
 		})
 	}
@@ -288,24 +392,23 @@ func TestALogWithoutEndIsUnknown(t *testing.T) {
 	on(t, func(t *testing.T, w *world) {
 		w.publishMany(401)
 		w.Advance(0)
-		output := w.expect(1, "status", "-json")
-		assert.Contains(t, output, `"problem": "unknown"`)
-		assert.Contains(t, output, `"truncated": true`)
+		health := w.health(usualRules)
+		assert.Equal(t, recovery.Unknown, health.Problem)
+		assert.True(t, health.Truncated())
 	})
 }
 
 func TestARedeliveryThatPausesTheWebhookDoesNotLeaveItPaused(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(t.Context(), t, "lagging-reads")
-		defer w.end()
+	on(t, func(t *testing.T, w *world) {
 		refused := w.publishRefused()
 		w.Advance(4 * acc.Day)
-		assert.Contains(t, w.expect(2, "recover", w.id), "Sursa paused the webhook at that failure. Resumed it.")
+		one[recovery.HoldsUp](t, w.repair(usualWork).Findings)
+		assert.Equal(t, "active", w.Webhooks()[0].Status)
 		later := w.publish()
-		assert.NotContains(t, w.expect(2, "recover", w.id, "-ignore", refused), "Redelivering")
+		assert.NotContains(t, w.actions(recovery.Recovery{Rules: ignoring(refused)}), recovery.PushHead)
 		w.Advance(4 * acc.Day)
 		assert.True(t, w.receiver.has(later))
-		w.expect(2, "recover", w.id)
-		w.expect(0, "recover", w.id, "-ignore", refused)
-	})
+		assert.NotEmpty(t, w.repair(usualWork).Findings)
+		assert.Empty(t, w.repair(recovery.Recovery{Rules: ignoring(refused)}).Findings)
+	}, "lagging-reads")
 }

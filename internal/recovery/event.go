@@ -1,17 +1,15 @@
 package recovery
 
 import (
+	"net/http"
 	"slices"
 	"time"
 
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-const (
-	attemptsPerDelivery = 9
-	// straightAfter allows for an attempt's 10 seconds, and for Sursa to get to the next delivery.
-	straightAfter = 30 * time.Second
-)
+// attemptsPerDelivery is how often Sursa tries before it gives up.
+const attemptsPerDelivery = 9
 
 // event sums up the rows of one event. A redelivery may be a new row, or more attempts in the old one.
 type event struct {
@@ -22,17 +20,17 @@ type event struct {
 	isInQueue      bool
 	nextAttemptAt  time.Time
 
-	rows, failedRows    int
+	rows                int
 	failures, successes int
 	firstFailureAt      time.Time
 	lastAttempt         sursa.Attempt
-	nextSucceeded       bool // the delivery behind it did, straight after Sursa gave up on this one
 }
 
-// add takes an event's rows newest first, each with the row that follows it in the queue.
-func (e *event) add(row, next sursa.Delivery) {
+// add takes an event's rows newest first.
+func (e *event) add(row sursa.Delivery) {
 	e.rows++
-	e.queuedAt, e.sequence = row.CreatedAt, row.Sequence
+	e.queuedAt = row.CreatedAt
+	e.sequence = row.Sequence
 	if isInQueue(row) {
 		e.isInQueue = true
 		e.nextAttemptAt = later(e.nextAttemptAt, row.NextAttemptAt)
@@ -45,26 +43,25 @@ func (e *event) add(row, next sursa.Delivery) {
 			e.firstFailureAt = earlier(e.firstFailureAt, attempt.AttemptedAt)
 		}
 	}
-	last := row.LastAttempt()
-	if last.AttemptedAt.After(e.lastAttempt.AttemptedAt) {
+	if last := row.LastAttempt(); last.AttemptedAt.After(e.lastAttempt.AttemptedAt) {
 		e.lastAttempt = last
-	}
-	if len(row.Attempts) > 0 && !last.Succeeded() {
-		e.failedRows++
-		gap := next.LastAttempt().AttemptedAt.Sub(last.AttemptedAt)
-		succeededAtOnce := len(next.Attempts) == 1 && next.Attempts[0].Succeeded()
-		e.nextSucceeded = e.nextSucceeded || !isInQueue(row) && succeededAtOnce && gap >= 0 && gap <= straightAfter
 	}
 }
 
 // hasFailed tells whether its latest attempt did.
 func (e *event) hasFailed() bool { return e.failures > 0 && !e.lastAttempt.Succeeded() }
 
-// isRefused tells whether the log shows that the receiver refuses this very event. Redelivering
-// it could hold up the whole queue for days.
-func (e *event) isRefused() bool {
-	failedAfterRedelivery := e.failures > attemptsPerDelivery || e.failedRows > 1
-	return e.nextSucceeded || failedAfterRedelivery
+// aboutTheReceiver are the answers that say nothing about one event. Zero is no answer.
+var aboutTheReceiver = []int{
+	0, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusRequestTimeout,
+	http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout,
+}
+
+// showsRefused tells whether the receiver may refuse this very event, while it takes others. Redelivering
+// it could then hold up a working queue for days.
+func (log *Log) showsRefused(e *event) bool {
+	othersArrivedSince := !log.LastSuccessAt.Before(e.lastAttempt.AttemptedAt)
+	return e.hasFailed() && othersArrivedSince && !slices.Contains(aboutTheReceiver, e.lastAttempt.Code())
 }
 
 // hasArrived goes by the attempts too, since a redelivery may have made a succeeded row pending again.

@@ -28,17 +28,18 @@ const (
 	NoProblem    Problem = ""
 )
 
-var worstFirst = []Problem{Missing, Unknown, Disabled, Paused, Failing, Stalled, HasExhausted, OldSecret, NoProblem}
+var problemsWorstFirst = []Problem{Missing, Unknown, Disabled, Paused, Failing, Stalled, HasExhausted, OldSecret, NoProblem}
 
 // Rules adjust what counts as a problem. The zero value is the default.
 type Rules struct {
-	Since        duration.Moment // the start of the window
-	Ignore       []sursa.ID      // webhooks and events
-	FailingFor   time.Duration   // a younger failure is no problem yet
-	MaxSecretAge time.Duration
+	Since          duration.Moment // the start of the window
+	IgnoreWebhooks []sursa.ID
+	IgnoreEvents   []sursa.ID
+	FailingFor     time.Duration // a younger failure is no problem yet
+	MaxSecretAge   time.Duration
 }
 
-func (r Rules) ignores(e *event) bool { return slices.Contains(r.Ignore, e.id) }
+func (r Rules) ignores(e *event) bool { return slices.Contains(r.IgnoreEvents, e.id) }
 
 // readWindow checks the window's start afterwards, when a reply has told Sursa's time.
 func (r Rules) readWindow(ctx context.Context, client *sursa.Client, query LogQuery) (*Log, error) {
@@ -52,7 +53,7 @@ func (r Rules) readWindow(ctx context.Context, client *sursa.Client, query LogQu
 }
 
 // ErrFutureWindow refuses a window that holds nothing.
-var ErrFutureWindow = errors.New("the window starts in the future, which would hide every lost event")
+const ErrFutureWindow = sursa.LastingError("the window starts in the future, which would hide every lost event")
 
 // Health is how a webhook's events fare. Its texts are free of secrets.
 type Health struct {
@@ -62,10 +63,10 @@ type Health struct {
 	Err         error    // what could not be read
 	Notes       []string // worth knowing, but no problem
 
-	Queued          int        // events that wait or are being retried, of any age
-	Exhausted       int        // events that Sursa gave up on within the window
-	Refused         []sursa.ID // those of them that the receiver is known to refuse
-	BlockingEventID sursa.ID   // holds up the queue
+	Queued          int       // events that wait or are being retried, of any age
+	Exhausted       int       // events that Sursa gave up on within the window
+	Refused         []Refusal // those of them that a recovery leaves out
+	BlockingEventID sursa.ID  // holds up the queue
 	OldestQueuedAt  time.Time
 	FailingSince    time.Time
 	NextAttemptAt   time.Time
@@ -73,6 +74,7 @@ type Health struct {
 	LastAttempt     sursa.Attempt // zero if there was none
 
 	oldestUndelivered time.Time
+	log               *Log // only where a recovery is to follow
 	mayHaveLostOlder  bool // the outage began before the log does
 }
 
@@ -82,9 +84,9 @@ func (h Health) Healthy() bool { return h.Problem == NoProblem }
 // Truncated means that the log was too long to read.
 func (h Health) Truncated() bool { return errors.Is(h.Err, ErrLogTooLong) }
 
-// WorstFirst orders by how much is at stake.
-func WorstFirst(a, b Health) int {
-	byProblem := cmp.Compare(slices.Index(worstFirst, a.Problem), slices.Index(worstFirst, b.Problem))
+// worstFirst orders by how much is at stake.
+func worstFirst(a, b Health) int {
+	byProblem := cmp.Compare(slices.Index(problemsWorstFirst, a.Problem), slices.Index(problemsWorstFirst, b.Problem))
 	return cmp.Or(byProblem, cmp.Compare(b.Exhausted, a.Exhausted), cmp.Compare(b.Queued, a.Queued))
 }
 
@@ -93,49 +95,52 @@ func CheckOne(ctx context.Context, client *sursa.Client, webhook sursa.Webhook, 
 	log, err := rules.readWindow(ctx, client, LogQuery{Webhook: webhook.ID, Read: read})
 	health := judge(client, webhook, log, rules)
 	if err != nil {
-		health.Problem, health.Err = Unknown, err
+		health.Problem = Unknown
+		health.Err = err
 	}
 	return health
 }
 
 func judge(client *sursa.Client, webhook sursa.Webhook, log *Log, rules Rules) Health {
 	now := client.Now()
-	queued, exhausted := slices.DeleteFunc(log.with(Queued), rules.ignores), slices.DeleteFunc(log.with(Exhausted), rules.ignores)
+	queued := slices.DeleteFunc(log.with(Queued), rules.ignores)
+	exhausted := slices.DeleteFunc(log.with(Exhausted), rules.ignores)
 	h := Health{
-		Webhook: webhook, Description: client.Scrubber().Text(webhook.Description), Queued: len(queued), Exhausted: len(exhausted),
-		LastSuccessAt: log.LastSuccessAt, LastAttempt: log.LastAttempt, NextAttemptAt: log.nextAttemptAt,
+		Webhook:       webhook,
+		Description:   client.Scrubber().Text(webhook.Description),
+		Queued:        len(queued),
+		Exhausted:     len(exhausted),
+		LastSuccessAt: log.LastSuccessAt,
+		LastAttempt:   log.LastAttempt,
+		NextAttemptAt: log.nextAttemptAt,
+		log:           log,
 	}
-	if h.LastAttempt.Error != nil {
-		h.LastAttempt.Error = new(client.Scrubber().WithURL(webhook.URL).Text(*h.LastAttempt.Error))
-	}
-	for _, e := range slices.Concat(queued, exhausted) {
-		h.oldestUndelivered, h.FailingSince = earlier(h.oldestUndelivered, e.queuedAt), earlier(h.FailingSince, e.firstFailureAt)
-		if !e.isInQueue && e.isRefused() {
-			h.Refused = append(h.Refused, e.id)
+	h.LastAttempt.Outcome = client.Scrubbed(h.LastAttempt.Outcome, webhook)
+	for _, e := range exhausted {
+		if log.showsRefused(e) {
+			h.Refused = append(h.Refused, Refusal{Event: e.id, Answer: client.Scrubbed(e.lastAttempt.Outcome, webhook), OthersArrived: true})
 		}
 	}
-	for _, e := range log.events { // the present outage may have begun before the window
-		if !h.FailingSince.IsZero() && !rules.ignores(e) && e.firstFailureAt.After(log.LastSuccessAt) {
-			h.FailingSince = earlier(h.FailingSince, e.firstFailureAt)
-		}
-	}
+	h.dateTrouble(slices.Concat(queued, exhausted), rules)
 
-	isActive, isFailing, isStalled := webhook.Status == sursa.StatusActive, false, false
+	isActive := webhook.Status == sursa.StatusActive
+	var isFailing, isStalled bool
 	if len(queued) > 0 {
 		h.OldestQueuedAt = queued[0].queuedAt
-		if blocker := log.blocker(); blocker != nil {
-			h.BlockingEventID, h.FailingSince = blocker.id, cmp.Or(h.FailingSince, blocker.lastAttempt.AttemptedAt)
-			isFailing = rules.FailingFor == 0 || now.Sub(h.FailingSince) >= rules.FailingFor
-		}
 		isStalled = log.isStalled(now)
-		if h.BlockingEventID == "" && (isStalled || !isActive) {
+		if blocker := log.blocker(); blocker != nil {
+			h.BlockingEventID = blocker.id
+			h.FailingSince = cmp.Or(h.FailingSince, blocker.lastAttempt.AttemptedAt)
+			isFailing = rules.FailingFor == 0 || now.Sub(h.FailingSince) >= rules.FailingFor
+		} else if isStalled || !isActive {
 			h.BlockingEventID = queued[0].id
 		}
 	}
-	isHeldUp := !isActive || !h.oldestUndelivered.IsZero() && now.Sub(h.oldestUndelivered) >= stallAfter
-	h.mayHaveLostOlder = log.startsInOutage && isHeldUp && now.Sub(webhook.CreatedAt) > sursa.FeedRetention
+	hasWaitedLong := !h.oldestUndelivered.IsZero() && now.Sub(h.oldestUndelivered) >= stallAfter
+	isOlderThanLog := now.Sub(webhook.CreatedAt) > sursa.FeedRetention
+	h.mayHaveLostOlder = log.startsInOutage && isOlderThanLog && (hasWaitedLong || !isActive)
 
-	switch issuedAt := webhook.SecretIssuedAt(); {
+	switch {
 	case webhook.Status == sursa.StatusDisabled:
 		h.Problem = Disabled
 	case webhook.Status == sursa.StatusPaused:
@@ -148,22 +153,40 @@ func judge(client *sursa.Client, webhook sursa.Webhook, log *Log, rules Rules) H
 		h.Problem = Stalled
 	case h.Exhausted > 0:
 		h.Problem = HasExhausted
-	case rules.MaxSecretAge > 0 && (issuedAt.IsZero() || now.Sub(issuedAt) > rules.MaxSecretAge):
+	case rules.findsTooOld(webhook.SecretIssuedAt(), now):
 		h.Problem = OldSecret
 	}
 	h.Notes = h.notes(log.UnknownStatuses, now)
 	return h
 }
 
+func (r Rules) findsTooOld(issuedAt, now time.Time) bool {
+	return r.MaxSecretAge > 0 && (issuedAt.IsZero() || now.Sub(issuedAt) > r.MaxSecretAge)
+}
+
+// dateTrouble works out since when events have not arrived.
+func (h *Health) dateTrouble(undelivered []*event, rules Rules) {
+	for _, e := range undelivered {
+		h.oldestUndelivered = earlier(h.oldestUndelivered, e.queuedAt)
+		h.FailingSince = earlier(h.FailingSince, e.firstFailureAt)
+	}
+	if h.FailingSince.IsZero() {
+		return
+	}
+	for _, e := range h.log.events { // the present outage may have begun before the window
+		if !rules.ignores(e) && e.firstFailureAt.After(h.LastSuccessAt) {
+			h.FailingSince = earlier(h.FailingSince, e.firstFailureAt)
+		}
+	}
+}
+
 // leavingSoon is how long before an undelivered event leaves the feed that is noted.
 const leavingSoon = 7 * 24 * time.Hour
-
-const olderMayBeLost = "The outage began before the 30 days that Sursa keeps, so older events may be lost for good."
 
 func (h Health) notes(unknownStatuses []sursa.Status, now time.Time) []string {
 	var notes []string
 	if h.mayHaveLostOlder {
-		notes = append(notes, olderMayBeLost)
+		notes = append(notes, OlderMayBeLost.String())
 	}
 	if leavesAt := h.oldestUndelivered.Add(sursa.FeedRetention); !h.oldestUndelivered.IsZero() && leavesAt.Sub(now) < leavingSoon {
 		notes = append(notes, "Undelivered events leave the feed from "+duration.Text(leavesAt)+" on, and are then lost for good.")

@@ -25,7 +25,7 @@ const Window = sursa.FeedRetention
 var maxDeliveries = 1_000_000
 
 // ErrLogTooLong means that a log was given up before its end.
-var ErrLogTooLong = fmt.Errorf("there are more than %d deliveries to read, so choose a shorter window", maxDeliveries)
+var ErrLogTooLong = sursa.LastingError(fmt.Sprintf("there are more than %d deliveries to read, so choose a shorter window", maxDeliveries))
 
 // Outcome is what became of an event at one webhook.
 type Outcome string
@@ -56,7 +56,8 @@ type Log struct {
 	query     LogQuery
 	delivered map[eventDigest]struct{}
 	events    map[sursa.ID]*event // those with a row that has not succeeded or is still queued
-	newerRows []sursa.Delivery    // the last few that were read
+	pages     int
+	readAt    time.Time // when the reading ended, on the local clock
 
 	// waitingSince is the later of when the oldest queued event was queued, and the last attempt at anything ahead of it.
 	waitingSince  time.Time
@@ -77,11 +78,13 @@ func digestOf(id sursa.ID) eventDigest {
 // ReadLog reads a webhook's log, newest first. With an error, it still returns what was read.
 func ReadLog(ctx context.Context, client *sursa.Client, query LogQuery) (*Log, error) {
 	log := &Log{query: query, delivered: map[eventDigest]struct{}{}, events: map[sursa.ID]*event{}}
+	defer func() { log.readAt = client.Local.Now() }()
 	rows := 0
 	for page, err := range client.DeliveryPages(ctx, query.Webhook) {
 		if err != nil {
 			return log, err
 		}
+		log.pages++
 		for _, row := range page.Rows {
 			log.add(row)
 		}
@@ -94,7 +97,8 @@ func ReadLog(ctx context.Context, client *sursa.Client, query LogQuery) (*Log, e
 		if log.needsNothingOlder(page.Rows, client.Now()) {
 			return log, nil
 		}
-		if rows += len(page.Rows); rows >= maxDeliveries {
+		rows += len(page.Rows)
+		if rows >= maxDeliveries {
 			return log, ErrLogTooLong
 		}
 	}
@@ -104,7 +108,8 @@ func ReadLog(ctx context.Context, client *sursa.Client, query LogQuery) (*Log, e
 
 // needsNothingOlder relies on the order of the queue: what is older than a finished delivery was finished before it.
 func (log *Log) needsNothingOlder(page []sursa.Delivery, now time.Time) bool {
-	oldest, since := page[len(page)-1], log.query.Since
+	oldest := page[len(page)-1]
+	since := log.query.Since
 	wasFinished := hasArrived(oldest) && !isInQueue(oldest) && oldest.LastAttempt().AttemptedAt.Before(since)
 	// A redelivery may have put a far older row back at the head of the queue.
 	isHeldUpByOlder := log.isStalled(now) && log.blocker() == nil
@@ -147,7 +152,7 @@ func (log *Log) add(row sursa.Delivery) {
 		if log.events[row.EventID] == nil {
 			log.events[row.EventID] = &event{id: row.EventID, eventType: row.EventType, deliveryID: row.ID}
 		}
-		log.events[row.EventID].add(row, log.nextInQueue(row))
+		log.events[row.EventID].add(row)
 	}
 	if isInQueue(row) {
 		log.waitingSince = row.CreatedAt
@@ -156,19 +161,6 @@ func (log *Log) add(row sursa.Delivery) {
 	if !log.waitingSince.IsZero() {
 		log.waitingSince = later(log.waitingSince, last.AttemptedAt)
 	}
-	log.newerRows = append(log.newerRows[max(0, len(log.newerRows)-maxNewerRows):], row)
-}
-
-const maxNewerRows = 50
-
-// nextInQueue returns the delivery that waited behind a row, if any. It passes over redeliveries that went round the queue.
-func (log *Log) nextInQueue(row sursa.Delivery) sursa.Delivery {
-	for _, newer := range slices.Backward(log.newerRows) {
-		if len(newer.Attempts) == 0 || !newer.LastAttempt().AttemptedAt.Before(row.LastAttempt().AttemptedAt) {
-			return newer
-		}
-	}
-	return sursa.Delivery{}
 }
 
 // stallAfter is how long a queue may wait with no attempt made or scheduled.
@@ -215,7 +207,7 @@ func later(a, b time.Time) time.Time {
 
 // earlier takes the zero time for none.
 func earlier(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
+	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
 		return b
 	}
 	return a

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -35,12 +36,21 @@ func TestAnyOutageKeepsThePromisesForEvents(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		rapid.SyncTest(t, func(t *rapid.T) {
 			variations := rapid.SliceOfN(rapid.SampledFrom(sandbox.VariationNames()), 0, 6).Draw(t, "variations")
-			h := &history{world: newWorld(t.Context(), t, strings.Join(variations, ",")), lossWasTold: map[string]bool{}}
+			options := acc.Playing(strings.Join(variations, ","))
+			options.RateLimit = acc.Pick(t, "requests a second", 0, 0, 2, 10)
+			h := &history{world: newWorld(t.Context(), t, options), lossWasTold: map[string]bool{}}
+			h.receiver.refusesWith = acc.Pick(t, "a refusal is", 400, 413, 500)
 			defer h.end()
 			t.Repeat(map[string]func(*rapid.T){
 				"publish":       func(t *rapid.T) { h.burst(acc.Pick(t, "events", 1, 1, 2, 5, 30, 230)) },
 				"refused event": func(*rapid.T) { h.note(h.publishRefused) },
 				"receiver":      func(t *rapid.T) { h.answer(acc.Pick(t, "answers", 0, 0, 503, 401, 500, 410)) },
+				"only tests": func(t *rapid.T) {
+					takesOnlyTests := rapid.Bool().Draw(t, "on")
+					h.receiver.change(func() { h.receiver.takesOnlyTests = takesOnlyTests })
+				},
+				"quiet refusal": h.refuseOnQuietWebhook,
+				"moving log":    h.publishBetweenPages,
 				"wait":          h.wait,
 				"outage":        h.outage,
 				"recover":       func(*rapid.T) { h.recover(time.Hour) },
@@ -83,6 +93,25 @@ func (h *history) outage(t *rapid.T) {
 	h.answer(0)
 }
 
+// refuseOnQuietWebhook has the next event come hours after Sursa gave up on a refused one.
+func (h *history) refuseOnQuietWebhook(*rapid.T) {
+	h.note(h.publishRefused)
+	h.Advance(4 * acc.Day)
+	h.burst(1)
+	h.Advance(0)
+}
+
+// publishBetweenPages checks the health while events arrive, which moves offsets.
+func (h *history) publishBetweenPages(t *rapid.T) {
+	h.ClearFaults()
+	count := acc.Pick(t, "events", 1, 3, 210)
+	h.Inject(sandbox.ListDeliveries, 1, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		next.ServeHTTP(w, r)
+		h.burst(count)
+	})
+	h.checkHealth()
+}
+
 func (h *history) breakLog(t *rapid.T) {
 	h.Inject(sandbox.ListDeliveries, acc.Pick(t, "after", 0, 1), sandbox.Pass)
 	h.Inject(sandbox.ListDeliveries, acc.Pick(t, "times", 1, 6, 20), acc.Pick(t, "fault", sandbox.Status(500, ""), sandbox.ProxyPage(200), sandbox.CutBody))
@@ -110,6 +139,7 @@ func (h *history) checkHealth() {
 	<-time.After(sandbox.ReplicaLag) // until Sursa has logged those attempts, and reads show what they did
 	before := h.missing()
 	exitCode, output := h.run("status", h.id)
+	h.checkStatements(output)
 	if exitCode != 0 {
 		return
 	}
@@ -132,6 +162,7 @@ func (h *history) recover(interruptAfter time.Duration) (exitCode int, output st
 	missing, known, expired := h.missing(), h.knownRefused(), h.expiredInQueue()
 	h.redelivered = nil
 	exitCode, output = h.runFor(interruptAfter, "recover", h.id)
+	h.checkStatements(output)
 	if exitCode == 0 {
 		require.Empty(h.t, slices.DeleteFunc(missing, h.receiver.has), "finished, although these are missing:\n%s", output)
 		require.Empty(h.t, expired, "finished, although these expired in the queue:\n%s", output)
@@ -148,24 +179,53 @@ func (h *history) recover(interruptAfter time.Duration) (exitCode int, output st
 	return exitCode, output
 }
 
-// knownRefused returns the events that failed nine times, after which the next one succeeded at once.
+// knownRefused returns the events that Sursa gave up on, whose last answer may be about them, and after which another has arrived.
 func (h *history) knownRefused() (ids []string) {
-	attempts, events := h.receiver.snapshot(), h.inFeed()
-	counts, last := map[string]int{}, map[string]int{}
-	for i, a := range attempts {
-		counts[a.event]++
-		last[a.event] = i
-	}
-	for i := 0; i+1 < len(events); i++ {
-		id, next := events[i].id, events[i+1].id
-		if counts[id] != 9 || h.receiver.has(id) || counts[next] != 1 || last[next] != last[id]+1 {
+	attempts := h.receiver.snapshot()
+	for _, e := range h.inFeed() {
+		if h.receiver.has(e.id) || h.receiver.attemptsAt(e.id) != 9 {
 			continue
 		}
-		if after := attempts[last[next]]; after.accepted && after.at.Sub(attempts[last[id]].at) < time.Second && h.isSettled(after) {
-			ids = append(ids, id)
+		own, since := splitAtLast(attempts, e.id)
+		hasArrived := func(a attempt) bool { return a.status == http.StatusOK && h.isSettled(a) && h.isInFeed(a.event) }
+		if slices.Contains([]int{400, 413, 500}, own.status) && slices.ContainsFunc(since, hasArrived) {
+			ids = append(ids, e.id)
 		}
 	}
 	return ids
+}
+
+func (h *history) isInFeed(id string) bool {
+	return slices.ContainsFunc(h.inFeed(), func(e published) bool { return e.id == id })
+}
+
+// splitAtLast returns an event's last attempt, and those that came after it.
+func splitAtLast(attempts []attempt, id string) (last attempt, since []attempt) {
+	for i, a := range slices.Backward(attempts) {
+		if a.event == id {
+			return a, attempts[i+1:]
+		}
+	}
+	return attempt{}, nil
+}
+
+var (
+	claimedAnswer = regexp.MustCompile(`For (evt_\w+) the receiver answered (\d+)`)
+	claimedOthers = regexp.MustCompile(`(evt_\w+)[^.]* accept\w+ other events`)
+)
+
+// checkStatements requires that what is said of the receiver is true of it.
+func (h *history) checkStatements(output string) {
+	attempts := h.receiver.snapshot()
+	for _, claim := range claimedAnswer.FindAllStringSubmatch(output, -1) {
+		isThat := func(a attempt) bool { return a.event == claim[1] && strconv.Itoa(a.status) == claim[2] }
+		require.True(h.t, slices.ContainsFunc(attempts, isThat), "it never answered so:\n%s", output)
+	}
+	for _, claim := range claimedOthers.FindAllStringSubmatch(output, -1) {
+		first := slices.IndexFunc(attempts, func(a attempt) bool { return a.event == claim[1] })
+		isAccepted := func(a attempt) bool { return a.status == http.StatusOK }
+		require.True(h.t, slices.ContainsFunc(attempts[first:], isAccepted), "it has accepted none:\n%s", output)
+	}
 }
 
 // isSettled tells whether Sursa has had the time to log an attempt.
@@ -189,15 +249,16 @@ func (h *history) isSincePause(e published) bool {
 
 var (
 	printedCommand = regexp.MustCompile("`terraform-provider-sursa ([^`]+)`")
-	printedIgnore  = regexp.MustCompile(`add (-ignore \S+) to status`)
+	printedIgnore  = regexp.MustCompile(`add -ignore (\S+) to status`)
 	printedRetry   = regexp.MustCompile(`next attempt is at (\S+Z)`)
-	printedWayOn   = regexp.MustCompile(`add -keep-going\. .*same command with (-.*)`)
+	printedWayOn   = regexp.MustCompile(`add -keep-going\. To go on, (?:take out the old (-\w+), and )?run the same command with (-.*)`)
 )
 
 // followAdvice is promise 6. Once the receiver is up, doing what the commands say ends with every event that can still arrive.
 func (h *history) followAdvice(isFixedForAll bool) {
 	h.ClearFaults()
 	h.answer(0)
+	h.receiver.change(func() { h.receiver.takesOnlyTests = false })
 	h.Advance(sandbox.ReplicaLag)
 	if isFixedForAll {
 		h.receiver.change(func() { clear(h.receiver.refuses) })
@@ -216,8 +277,10 @@ func (h *history) followAdvice(isFixedForAll bool) {
 		}
 		output += h.runPrinted(output)
 		said += output
-		if ignore := printedIgnore.FindStringSubmatch(output); ignore != nil && !isFixedForAll {
-			status = append(status, strings.Fields(ignore[1])...)
+		for _, ignore := range printedIgnore.FindAllStringSubmatch(output, -1) {
+			if h.receiver.refuses[ignore[1]] { // for good
+				status = append(status, "-ignore", ignore[1])
+			}
 		}
 		h.waitAsTold(output)
 	}
@@ -239,7 +302,10 @@ func (h *history) runPrinted(advice string) (output string) {
 			exitCode, printed = h.run(args...)
 		}
 		if wayOn := printedWayOn.FindStringSubmatch(printed); wayOn != nil {
-			exitCode, printed = h.run(slices.Concat(args, strings.Fields(wayOn[1]), []string{"-keep-going"})...)
+			if old := slices.Index(args, wayOn[1]); old >= 0 {
+				args = slices.Delete(args, old, old+2)
+			}
+			exitCode, printed = h.run(slices.Concat(args, strings.Fields(wayOn[2]), []string{"-keep-going"})...)
 		}
 		if output += printed; exitCode != 0 {
 			break

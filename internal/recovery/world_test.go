@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"regexp"
@@ -15,14 +16,16 @@ import (
 
 	acc "github.com/sursa/terraform-provider-sursa/internal/acctest"
 	"github.com/sursa/terraform-provider-sursa/internal/cli"
+	"github.com/sursa/terraform-provider-sursa/internal/inventory"
+	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 const receiverURL = "http://receiver.test/"
 
 // world is Sursa, one webhook and its receiver, in memory and on synctest's clock.
-// It runs the real commands, since what they print is part of the promise.
 type world struct {
 	*sandbox.Server
 	t        require.TestingT
@@ -35,18 +38,20 @@ type world struct {
 
 // receiver records every attempt, and what it then holds.
 type receiver struct {
-	mu       sync.Mutex
-	failWith int // for every request, unless it is 0
-	refuses  map[string]bool
-	holds    map[string]bool
-	attempts []attempt // from Sursa, without test events
-	now      func() time.Time
+	mu             sync.Mutex
+	failWith       int // for every request, unless it is 0
+	refuses        map[string]bool
+	refusesWith    int
+	takesOnlyTests bool
+	holds          map[string]bool
+	attempts       []attempt // from Sursa, without test events
+	now            func() time.Time
 }
 
 type attempt struct {
-	event    string
-	accepted bool
-	at       time.Time
+	event  string
+	status int
+	at     time.Time
 }
 
 func (r *receiver) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -55,12 +60,13 @@ func (r *receiver) RoundTrip(request *http.Request) (*http.Response, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	id, status := request.Header.Get("webhook-id"), cmp.Or(r.failWith, http.StatusOK)
-	if r.refuses[id] && r.failWith == 0 {
-		status = http.StatusBadRequest
+	isTest := request.Header.Get("X-KB-Event") == "webhook.test"
+	if r.failWith == 0 && (r.refuses[id] || (r.takesOnlyTests && !isTest)) {
+		status = cmp.Or(r.refusesWith, http.StatusBadRequest)
 	}
 	r.holds[id] = r.holds[id] || status == http.StatusOK
-	if request.Header.Get("X-KB-Sequence") != "" && request.Header.Get("X-KB-Event") != "webhook.test" {
-		r.attempts = append(r.attempts, attempt{id, status == http.StatusOK, now})
+	if request.Header.Get("X-KB-Sequence") != "" && !isTest {
+		r.attempts = append(r.attempts, attempt{id, status, now})
 	}
 	return &http.Response{StatusCode: status, Body: http.NoBody}, nil
 }
@@ -87,9 +93,8 @@ func (r *receiver) has(event string) (found bool) {
 	return found
 }
 
-func newWorld(ctx context.Context, t require.TestingT, variations string) *world {
+func newWorld(ctx context.Context, t require.TestingT, options sandbox.Options) *world {
 	w := &world{t: t, ctx: ctx, receiver: &receiver{refuses: map[string]bool{}, holds: map[string]bool{}}}
-	options := acc.Playing(variations)
 	options.Forward, options.Transport = acc.ForwardTo("http://receiver.test"), w.receiver
 	w.Server = sandbox.New(options)
 	w.receiver.now = w.Now
@@ -122,7 +127,7 @@ func (w *world) publishRefused() (id string) {
 	return id
 }
 
-// run returns a command's exit code and all that it printed.
+// run runs a real command, for the promise that following its words helps. It returns the exit code and all that it printed.
 func (w *world) run(args ...string) (int, string) { return w.runFor(time.Hour, args...) }
 
 // runFor interrupts the command after a while.
@@ -135,7 +140,7 @@ func (w *world) runFor(span time.Duration, args ...string) (int, string) {
 	app := &cli.App{
 		Stdout: &output, Stderr: &output, Getenv: func(name string) string { return env[name] }, Clock: transport.SystemClock{},
 		Network: acc.Network(func(request *http.Request) (*http.Response, error) {
-			if request.URL.String() == receiverURL {
+			if request.URL.Host == "receiver.test" {
 				return w.receiver.RoundTrip(request)
 			}
 			return w.noteRedelivery(w.RoundTrip(request))
@@ -157,9 +162,49 @@ func (w *world) noteRedelivery(response *http.Response, err error) (*http.Respon
 
 var anEventID = regexp.MustCompile(`evt_\w+`)
 
-// expect runs a command that must end with an exit code.
-func (w *world) expect(exitCode int, args ...string) string {
-	got, output := w.run(args...)
-	require.Equal(w.t, exitCode, got, output)
-	return output
+// inventory is that of a new run.
+func (w *world) inventory() *inventory.Inventory {
+	return inventory.New(sursa.Config{
+		Endpoint: "http://127.0.0.1:1", APIKey: w.APIKey(),
+		Config: transport.Config{MaxRetries: sursa.DefaultMaxRetries, Timeout: sursa.DefaultTimeout, Clock: transport.SystemClock{}, Network: w.Server},
+	})
+}
+
+func (w *world) fleet(rules recovery.Rules) *recovery.Fleet {
+	return &recovery.Fleet{Inventory: w.inventory(), Rules: rules}
+}
+
+// health is that of the worst webhook.
+func (w *world) health(rules recovery.Rules) recovery.Health {
+	report := w.fleet(rules).CheckAll(w.ctx)
+	require.NotEmpty(w.t, report.Rows, report.ListErr)
+	return report.Rows[0]
+}
+
+func (w *world) plan(work recovery.Recovery) (*recovery.Plan, error) {
+	fleet := w.fleet(work.Rules)
+	work.Inventory, work.Say, work.Count = fleet.Inventory, func(string) {}, func(recovery.Tally) {}
+	return work.Plan(w.ctx, fleet.ToRecover(w.ctx, []string{w.id}).Rows[0])
+}
+
+func (w *world) actions(work recovery.Recovery) (actions []recovery.Action) {
+	plan, err := w.plan(work)
+	require.NoError(w.t, err)
+	for _, step := range plan.Steps {
+		actions = append(actions, step.Action)
+	}
+	return actions
+}
+
+// repair returns no findings if every event has arrived.
+func (w *world) repair(work recovery.Recovery) recovery.Advice {
+	plan, err := w.plan(work)
+	if err == nil {
+		err = plan.Run(w.ctx)
+	}
+	if bad, isBad := errors.AsType[*recovery.BadAnswer](err); isBad {
+		return bad.Advice
+	}
+	require.NoError(w.t, err)
+	return recovery.Advice{}
 }

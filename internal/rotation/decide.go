@@ -32,6 +32,7 @@ const (
 	FirstRotation      Reason = "the webhook exists, and this resource has never held its secret"
 	SecretGiven        Reason = "the team gives the secret"
 	SecretNotGiven     Reason = "it was imported, and no secret is given"
+	GivenSuperseded    Reason = "the secret that the team gives is known to be superseded"
 	OtherWebhookNamed  Reason = "it was imported for another webhook than the configuration names"
 	InputChanged       Reason = "a trigger or a recipient changed"
 	ScheduleDue        Reason = "the schedule is due"
@@ -44,6 +45,9 @@ const (
 	MissingWebhook     Reason = "the plan finds no such webhook"
 	UnknownInput       Reason = "an input is not known yet"
 	UnknownOverlap     Reason = "the overlap is not known yet"
+	RotatedLater       Reason = "Sursa reports a later rotation"
+	RotationInFuture   Reason = "the rotation that is named has not happened yet"
+	RevocationAsked    Reason = "the overlap is the one that is to end"
 	ScheduleNeedsClock Reason = "the new schedule may be due"
 )
 
@@ -65,6 +69,7 @@ type Decision struct {
 	Step    Step
 	Reason  Reason
 	Hazards []Hazard
+	Revokes bool // the overlap ends before the step is taken
 }
 
 // MayChangeSecret tells whether a plan has to leave the outputs unknown.
@@ -81,9 +86,6 @@ func (d Decision) MayCutOverlap() bool {
 	return slices.Contains(d.Hazards, CutsOverlap) || slices.Contains(d.Hazards, NoOverlap) || slices.Contains(d.Hazards, AnyWebhook)
 }
 
-// Revokes tells whether the overlap ends before the step is taken.
-func (d Decision) Revokes() bool { return d.Reason == OverlapSetToZero }
-
 // Decide is the one place that says what happens next. A plan gives a report only for a webhook that
 // state does not describe; an apply gives a fresh one, with the time.
 func Decide(config Config, state State, report Report) Decision {
@@ -96,6 +98,9 @@ func Decide(config Config, state State, report Report) Decision {
 	}
 	if config.WebhookID.Unknown {
 		return awaitWebhook(decision)
+	}
+	if decision.Step == Adopt && config.IsExistingSecretSuperseded {
+		return Decision{Step: Refuse, Reason: GivenSuperseded}
 	}
 	return decision
 }
@@ -152,44 +157,44 @@ func decideNext(config Config, state State, now time.Time) Decision {
 
 	switch {
 	case state.mayFetchLost(config):
-		return Decision{FetchLost, ReplyLost, rotationHazards(config, false)}
+		return Decision{Step: FetchLost, Reason: ReplyLost, Hazards: rotationHazards(config, false)}
 
 	case state.Status == Imported && (config.ExistingSecret.Unknown || state.isMissingLostSecret() && config.isIntentUnknown()):
-		return Decision{DecideAtApply, SecretNotGiven, append(ifRotating, TrustsSecret)}
+		return Decision{Step: DecideAtApply, Reason: SecretNotGiven, Hazards: append(ifRotating, TrustsSecret)}
 	case state.Status == Imported && config.ExistingSecret.Value != "":
-		return Decision{Adopt, SecretGiven, []Hazard{TrustsSecret}}
+		return Decision{Step: Adopt, Reason: SecretGiven, Hazards: []Hazard{TrustsSecret}}
 	case state.Status == Imported:
-		return Decision{Rotate, SecretNotGiven, ifRotating}
+		return Decision{Step: Rotate, Reason: SecretNotGiven, Hazards: ifRotating}
 
 	case mayCorrect && config.hasUnknownInput() && state.Status == Superseded:
-		return Decision{DecideAtApply, RotatedElsewhere, append(either, TrustsSecret)}
+		return Decision{Step: DecideAtApply, Reason: RotatedElsewhere, Hazards: append(either, TrustsSecret)}
 	case mayCorrect && config.hasUnknownInput():
-		return Decision{DecideAtApply, UnknownInput, append(either, TrustsSecret)}
+		return Decision{Step: DecideAtApply, Reason: UnknownInput, Hazards: append(either, TrustsSecret)}
 	case mayCorrect && mayRevoke(config, state):
-		return Decision{Adopt, OverlapSetToZero, append(ifKeeping, TrustsSecret)}
+		return Decision{Step: Adopt, Reason: SecretGiven, Hazards: append(ifKeeping, TrustsSecret), Revokes: true}
 	case mayCorrect:
-		return Decision{Adopt, SecretGiven, []Hazard{TrustsSecret}}
+		return Decision{Step: Adopt, Reason: SecretGiven, Hazards: []Hazard{TrustsSecret}}
 
 	case state.Status == Superseded && state.hadReasonToRotate(config):
-		return Decision{Rotate, RotatedOrKilled, ifRotating}
+		return Decision{Step: Rotate, Reason: RotatedOrKilled, Hazards: ifRotating}
 	case state.Status == Superseded:
-		return Decision{Rotate, RotatedElsewhere, ifRotating}
+		return Decision{Step: Rotate, Reason: RotatedElsewhere, Hazards: ifRotating}
 
 	case state.inputChanged(config):
-		return Decision{Rotate, InputChanged, ifRotating}
+		return Decision{Step: Rotate, Reason: InputChanged, Hazards: ifRotating}
 	case schedule == due:
-		return Decision{Rotate, ScheduleDue, ifRotating}
+		return Decision{Step: Rotate, Reason: ScheduleDue, Hazards: ifRotating}
 	case config.isIntentUnknown():
-		return Decision{DecideAtApply, UnknownInput, either}
+		return Decision{Step: DecideAtApply, Reason: UnknownInput, Hazards: either}
 	case schedule == needsClock:
-		return Decision{DecideAtApply, ScheduleNeedsClock, either}
+		return Decision{Step: DecideAtApply, Reason: ScheduleNeedsClock, Hazards: either}
 
 	case mayRevoke(config, state) && config.OverlapHours.Unknown:
-		return Decision{DecideAtApply, UnknownOverlap, ifKeeping}
+		return Decision{Step: DecideAtApply, Reason: UnknownOverlap, Hazards: ifKeeping}
 	case mayRevoke(config, state): // even if state shows no overlap, since that read may have been stale
-		return Decision{Revoke, OverlapSetToZero, ifKeeping}
+		return Decision{Step: Revoke, Reason: OverlapSetToZero, Hazards: ifKeeping, Revokes: true}
 	}
-	return Decision{Keep, NoChange, nil}
+	return Decision{Step: Keep, Reason: NoChange}
 }
 
 func rotationHazards(config Config, hasOverlap bool) []Hazard {

@@ -16,6 +16,8 @@ type Config struct {
 	Period         Input[time.Duration]     // zero without a schedule
 	OverlapHours   Input[int64]
 	ExistingSecret Input[string] // the [Fingerprint] of existing_secret_wo; empty without one
+	// IsExistingSecretSuperseded is set if the plan has seen a webhook that was created with that secret, and rotated since.
+	IsExistingSecretSuperseded bool
 	// ExpectedSince is when the secret was issued that a first rotation replaces, as its plan saw it. Zero if it did not.
 	ExpectedSince time.Time
 }
@@ -93,6 +95,7 @@ type Report struct {
 	IsNew       bool      // this very run registers the webhook, so nobody holds a secret of it
 	IsMissing   bool      // a plan found no such webhook, as for a mock id; an apply fails instead
 	HasTimes    bool      // Sursa reports rotations; otherwise SecretSince is the registration
+	WasRotated  bool      // so SecretSince is that of a rotation
 	SecretSince time.Time
 	OverlapEnd  time.Time // zero if none is open
 }

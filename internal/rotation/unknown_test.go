@@ -85,5 +85,5 @@ func allowsFor(planned, later Decision) bool {
 	case planned.Step == DecideAtApply:
 		return later.Step == Keep || later.Step == Revoke
 	}
-	return later.Step == planned.Step && later.Revokes() == planned.Revokes()
+	return later.Step == planned.Step && later.Revokes == planned.Revokes
 }

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
-	"time"
 )
 
 // Route names an API call, for [Server.Inject] and [Server.Requests].
@@ -115,18 +114,6 @@ func (s *Server) authenticated(next handler) handler {
 		s.mu.Unlock()
 		if !isBearer || c.org == nil {
 			return failure(http.StatusUnauthorized, "unauthorized", "the API key is missing or is not the one that this sandbox printed when it started")
-		}
-		return next(c)
-	}
-}
-
-func (s *Server) throttled(next handler) handler {
-	return func(c call) reply {
-		time.Sleep(s.options.Latency)
-		if !s.limiter.AllowN(s.Now(), 1) {
-			limited := failure(http.StatusTooManyRequests, "rate_limited", "too many requests")
-			limited.retryAfter = "1"
-			return limited
 		}
 		return next(c)
 	}

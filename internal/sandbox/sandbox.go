@@ -19,7 +19,6 @@ import (
 	"time"
 
 	"golang.org/x/sync/semaphore"
-	"golang.org/x/time/rate"
 )
 
 // Options configure a [Server]. The zero value is usable.
@@ -31,8 +30,9 @@ type Options struct {
 	Log       io.Writer           // gets a line per delivery attempt
 	Transport http.RoundTripper   // carries forwarded deliveries
 
-	FeedBytes int           // what events and deliveries may take before the oldest go early; 256 MiB if zero
-	Lag       time.Duration // of [Variations.LaggingReads]; [ReplicaLag] if zero
+	RateWindow time.Duration // takes the place of the second in RateLimit
+	FeedBytes  int           // what events and deliveries may take before the oldest go early; 256 MiB if zero
+	Lag        time.Duration // of [Variations.LaggingReads]; [ReplicaLag] if zero
 
 	FirstID    int64     // ids count up from here; 1001 if zero
 	FirstOrgID int64     // and those of organisations from here; 1 if zero
@@ -47,7 +47,7 @@ type Server struct {
 
 	options   Options
 	log       *log.Logger
-	limiter   *rate.Limiter
+	limit     *rateLimit
 	mux       *http.ServeMux // routes behind authentication, faults and limits
 	adminMux  *http.ServeMux // the same routes with nothing in front
 	script    script
@@ -78,13 +78,10 @@ func New(options Options) *Server {
 	s := &Server{
 		options:    options,
 		log:        log.New(options.Log, "", 0),
-		limiter:    rate.NewLimiter(rate.Inf, 0),
+		limit:      newRateLimit(options),
 		advancing:  semaphore.NewWeighted(1),
 		lastSerial: cmp.Or(options.FirstID, 1001) - 1,
 		byAPIKey:   map[string]*Organisation{},
-	}
-	if options.RateLimit > 0 {
-		s.limiter = rate.NewLimiter(rate.Limit(options.RateLimit), options.RateLimit)
 	}
 	if !options.Start.IsZero() {
 		s.clockOffset = time.Until(options.Start)

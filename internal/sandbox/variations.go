@@ -35,6 +35,12 @@ type Variations struct {
 	LateFirstWrite        bool // the first write to a new webhook answers 404
 	ExpandPatterns        bool
 	UpperCaseStatuses     bool
+	OffsetCursors         bool
+
+	// These matter only with [Options.RateLimit].
+	FixedWindow    bool
+	NoRetryAfter   bool
+	ZeroRetryAfter bool
 
 	ExclusiveSince            bool
 	PendingRetries            bool // a delivery stays pending while it is retried
@@ -67,6 +73,10 @@ func (v *Variations) byName() map[string]*bool {
 		"redelivery-rows":              &v.RedeliveryRows,
 		"immediate-redelivery":         &v.ImmediateRedelivery,
 		"no-redelivery-while-retrying": &v.NoRedeliveryWhileRetrying,
+		"offset-cursors":               &v.OffsetCursors,
+		"fixed-window":                 &v.FixedWindow,
+		"no-retry-after":               &v.NoRetryAfter,
+		"zero-retry-after":             &v.ZeroRetryAfter,
 		"upper-case-statuses":          &v.UpperCaseStatuses,
 	}
 }

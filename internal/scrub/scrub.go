@@ -22,6 +22,7 @@ var (
 	bareSecret    = regexp.MustCompile(`[\w+/=-]{40,}`) // longer than any id
 	urlUserInfo   = regexp.MustCompile(`//[^\s/]*@`)
 	urlPath       = regexp.MustCompile(`(//[^\s/?]+)/[^\s"]+`)
+	apiVersion    = regexp.MustCompile(`^v\d$`)
 	urlQuery      = regexp.MustCompile(`\?\S+`)
 )
 
@@ -39,7 +40,12 @@ func (s Scrubber) With(credentials ...string) Scrubber {
 
 // WithHeader returns a scrubber that also hides a header's value, whole or word by word.
 func (s Scrubber) WithHeader(value string) Scrubber {
-	return s.withPossible(append(strings.Fields(value), value))
+	parts := append(strings.Fields(value), value)
+	for pair := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ';' || r == ',' }) { // as in a cookie
+		_, token, _ := strings.Cut(pair, "=")
+		parts = append(parts, strings.Trim(token, ` "`))
+	}
+	return s.withPossible(parts)
 }
 
 // WithURL returns a scrubber that also hides each part of a URL in which people put tokens.
@@ -74,6 +80,22 @@ func (s Scrubber) withPossible(tokens []string) Scrubber {
 	return s.With(slices.DeleteFunc(tokens, func(token string) bool {
 		return len(token) < 4 || (len(token) < 6 && isPlainWord(token))
 	})...)
+}
+
+// MayHoldToken is false only for a URL that has nothing but a host and a path of plain words, such as /v1/sursa-events.
+func MayHoldToken(text string) bool {
+	parsed, err := url.Parse(text)
+	if err != nil || parsed.User != nil || parsed.RawQuery != "" || parsed.Fragment != "" {
+		return true
+	}
+	for segment := range strings.SplitSeq(parsed.Path, "/") {
+		words := strings.Split(segment, "-")
+		isPlain := len(words) <= 2 && isPlainWord(words[0]) && isPlainWord(words[len(words)-1])
+		if !isPlain && !apiVersion.MatchString(segment) {
+			return true
+		}
+	}
+	return false
 }
 
 // isPlainWord is true of "events", and not of "t0ken".

@@ -22,6 +22,15 @@ import (
 // ID identifies a webhook, a delivery or an event. Sursa may send it as a number or a string.
 type ID string
 
+// JoinIDs puts a separator between ids.
+func JoinIDs(ids []ID, separator string) string {
+	texts := make([]string, len(ids))
+	for i, id := range ids {
+		texts[i] = string(id)
+	}
+	return strings.Join(texts, separator)
+}
+
 // ParseID reads an id as a user typed it.
 func ParseID(text string) (ID, error) {
 	id := strings.TrimSpace(text)
@@ -29,7 +38,7 @@ func ParseID(text string) (ID, error) {
 	if strings.Trim(id, "./") == "" {
 		return "", fmt.Errorf("%q is not an id", text)
 	}
-	if strings.Contains(id, "://") || strings.Contains(id, ".") && strings.Contains(id, "/") {
+	if strings.Contains(id, "://") || hasHostAndPath(id) {
 		return "", errors.New("this takes an id, not a URL")
 	}
 	return ID(id), nil
@@ -88,6 +97,8 @@ func (c *Client) prepare(call call) transport.Call {
 	}
 	if call.query != nil { // only lists take one
 		prepared.URL += "?" + call.query.Encode()
+	}
+	if call.query != nil || strings.HasPrefix(call.path, eventsPath) { // an event that a page can hold must be readable alone too
 		prepared.MaxReplyBytes = maxPageBytes
 	}
 	if call.body != nil {
@@ -99,8 +110,8 @@ func (c *Client) prepare(call call) transport.Call {
 	return prepared
 }
 
-// send makes a call and returns the body of its 2xx reply.
-func (c *Client) send(ctx context.Context, call call) ([]byte, error) {
+// send makes a call and returns its 2xx reply.
+func (c *Client) send(ctx context.Context, call call) (transport.Reply, error) {
 	return c.transport.Do(ctx, c.prepare(call))
 }
 
@@ -121,11 +132,11 @@ func require(field string, present bool) error {
 
 // fetch makes a call and decodes its reply.
 func fetch[T shape](ctx context.Context, c *Client, call call) (T, error) {
-	body, err := c.send(ctx, call)
+	reply, err := c.send(ctx, call)
 	if err != nil {
 		return *new(T), err
 	}
-	return decode[T](c, call, body)
+	return decode[T](c, call, reply.Body)
 }
 
 func decode[T shape](c *Client, call call, body []byte) (T, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"net/http"
 	"net/url"
@@ -34,8 +35,36 @@ type Outcome struct {
 	Error      *string `json:"error"`
 }
 
+// Code returns the receiver's status, or zero without an answer.
+func (o Outcome) Code() int {
+	if o.StatusCode == nil {
+		return 0
+	}
+	return int(*o.StatusCode)
+}
+
 // Succeeded tells whether the receiver answered 2xx.
-func (o Outcome) Succeeded() bool { return o.StatusCode != nil && *o.StatusCode/100 == 2 }
+func (o Outcome) Succeeded() bool { return o.Code()/100 == 2 }
+
+// String completes "The receiver …".
+func (o Outcome) String() string {
+	answer := "did not answer"
+	if o.StatusCode != nil {
+		answer = fmt.Sprintf("answered %d in %d ms", *o.StatusCode, o.DurationMS)
+	}
+	if o.Error != nil && *o.Error != "" {
+		answer += " (" + *o.Error + ")"
+	}
+	return answer
+}
+
+// Scrubbed returns an outcome whose error is fit to show. It may quote the webhook's URL.
+func (c *Client) Scrubbed(outcome Outcome, webhook Webhook) Outcome {
+	if outcome.Error != nil {
+		outcome.Error = new(c.Scrubber().WithURL(webhook.URL).Text(*outcome.Error))
+	}
+	return outcome
+}
 
 // Attempt is one try at a delivery.
 type Attempt struct {

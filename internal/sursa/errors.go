@@ -95,3 +95,23 @@ func (e *ShapeError) Error() string {
 	}
 	return fmt.Sprintf("the reply to %s does not fit the API assumption %q: %s", e.Call, e.Assumption, e.Problem)
 }
+
+// LastingError is one that trying again does not mend.
+type LastingError string
+
+func (e LastingError) Error() string { return string(e) }
+
+// MayPass tells whether an error is worth trying again as it is. It is the one place that says so.
+func MayPass(err error) bool {
+	_, isLasting := errors.AsType[LastingError](err)
+	_, isMisfit := errors.AsType[*ShapeError](err)
+	if isLasting || isMisfit || errors.Is(err, transport.ErrReplyTooLarge) {
+		return false
+	}
+	reply, isReply := errors.AsType[*APIError](err)
+	if !isReply {
+		return true
+	}
+	isProxyPage := !reply.isJSON && reply.Status/100 != 3 && !IsUnauthorized(err)
+	return isProxyPage || transport.IsTransient(reply.Status)
+}

@@ -2,11 +2,9 @@ package sursa
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"iter"
 	"net/http"
 	"net/url"
 	"time"
@@ -102,13 +100,14 @@ func (e *RawEvent) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, &e.eventHead)
 }
 
-// FeedPages reads the feed, newest first, only as far as the caller ranges. The filter only narrows what Sursa sends,
-// so the pages may hold events that do not match it. Its limit is the first page's size, and later pages
-// take about pageBytes. Either may be zero for the usual.
-func (c *Client) FeedPages(ctx context.Context, filter EventFilter, pageBytes int) iter.Seq2[Page[RawEvent], error] {
+// FeedPager reads the feed, newest first. The filter only narrows what Sursa sends, so the pages may hold
+// events that do not match it. Its limit is the first page's size, or zero for the usual.
+func (c *Client) FeedPager(filter EventFilter) *Pager[RawEvent] {
 	feed := newPager[RawEvent](c, eventsPath, "", filter.query())
-	feed.size, feed.wantedBytes = cmp.Or(filter.Limit, feed.size), cmp.Or(pageBytes, feed.wantedBytes)
-	return feed.Pages(ctx)
+	if filter.Limit > 0 {
+		feed.size = filter.Limit
+	}
+	return feed
 }
 
 // Event reads one event.

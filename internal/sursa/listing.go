@@ -22,34 +22,55 @@ type selection[T row] struct {
 
 func (p *Pager[T]) collect(ctx context.Context, want selection[T]) (Listing[T], error) {
 	found := Listing[T]{Rows: []T{}}
-	isFull := func() bool { return want.limit > 0 && len(found.Rows) == want.limit }
+	hasLimit := want.limit > 0
 	for page, err := range p.Pages(ctx) {
 		if err != nil {
 			return Listing[T]{}, err
 		}
 		for _, row := range page.Rows {
-			if !want.keep(row) {
-				continue
+			if want.keep(row) {
+				found.Rows = append(found.Rows, row)
 			}
-			if isFull() {
-				found.Truncated = true
-				return found, nil
-			}
-			found.Rows = append(found.Rows, row)
 		}
-		if page.IsLast || want.isFinal != nil && want.isFinal(page.Rows) {
+		isFinal := page.IsLast || (want.isFinal != nil && want.isFinal(page.Rows))
+		if isFinal || (hasLimit && p.countPlaced(found.Rows) > want.limit) {
 			break
 		}
-		if len(p.seen) < MaxRows {
+		if p.RowsRead() < MaxRows {
 			continue
 		}
-		if !isFull() {
+		if !hasLimit || len(found.Rows) < want.limit {
 			return Listing[T]{}, ErrTooManyRows
 		}
 		found.Truncated = true // the caller has what it asked for, and the rest is unread
 		break
 	}
+
+	found.Rows = InListOrder(p, found.Rows, T.rowID)
+	if hasLimit && len(found.Rows) > want.limit {
+		found.Rows = found.Rows[:want.limit]
+		found.Truncated = true
+	}
 	return found, nil
+}
+
+func (p *Pager[T]) countPlaced(rows []T) (count int) {
+	for _, row := range rows {
+		if _, hasPlace := p.PlaceOf(row.rowID()); hasPlace {
+			count++
+		}
+	}
+	return count
+}
+
+// InListOrder sorts what was made of a pager's rows by their places, and leaves out those that have none. See [Pager.PlaceOf].
+func InListOrder[T row, Item any](pager *Pager[T], items []Item, idOf func(Item) ID) []Item {
+	items = slices.DeleteFunc(items, func(item Item) bool {
+		_, hasPlace := pager.PlaceOf(idOf(item))
+		return !hasPlace
+	})
+	slices.SortFunc(items, func(a, b Item) int { return pager.order.places[idOf(a)] - pager.order.places[idOf(b)] })
+	return items
 }
 
 // StatusFilter selects by status, and notes the names that it does not know.

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
@@ -19,14 +20,17 @@ const (
 	pageSize = 200
 	// MaxRows is the most that one listing holds in memory.
 	MaxRows = 50_000
-	// maxEmptyPages in a row are taken for a list that never ends.
+	// maxEmptyPages in a row, without a new row, are taken for a list that never ends.
 	maxEmptyPages = 100
+
+	// wantedPageBytes leaves room for a page whose rows are larger than the last one's.
+	wantedPageBytes = maxPageBytes / 4
 
 	pagingAssumption = "paging"
 )
 
 // ErrTooManyRows means that a listing was given up at [MaxRows].
-var ErrTooManyRows = fmt.Errorf("there are more than %d rows to read", MaxRows)
+var ErrTooManyRows = LastingError(fmt.Sprintf("there are more than %d rows to read", MaxRows))
 
 type row interface {
 	shape
@@ -55,14 +59,15 @@ type anyRow struct{ json.RawMessage }
 
 func (anyRow) check() error { return nil }
 
-// Pager reads a list one page at a time.
+// Pager reads a list one page at a time, and gives each row once although the list moves meanwhile.
 type Pager[T row] struct {
 	client        *Client
 	call          call
 	rowAssumption string
 	size          int // of the next page
-	wantedBytes   int // per page
-	seen          map[ID]bool
+	order         order
+	lastPage      []ID
+	readAt        time.Time
 	cursors       map[string]bool
 	done          bool
 }
@@ -73,8 +78,7 @@ func newPager[T row](c *Client, path, rowAssumption string, filters url.Values) 
 		call:          call{method: http.MethodGet, path: path, query: filters, assumption: pagingAssumption},
 		rowAssumption: rowAssumption,
 		size:          pageSize,
-		wantedBytes:   maxPageBytes / 4,
-		seen:          map[ID]bool{},
+		order:         order{places: map[ID]int{}},
 		cursors:       map[string]bool{},
 	}
 }
@@ -86,7 +90,14 @@ func (p *Pager[T]) HasStarted() bool { return len(p.cursors) > 0 }
 func (p *Pager[T]) IsDone() bool { return p.done }
 
 // RowsRead counts the rows so far.
-func (p *Pager[T]) RowsRead() int { return len(p.seen) }
+func (p *Pager[T]) RowsRead() int { return len(p.order.places) }
+
+// ReadAt returns when the latest page was asked for, on the local clock.
+func (p *Pager[T]) ReadAt() time.Time { return p.readAt }
+
+// PlaceOf returns where a row is in the list, counted from its top when the first page was read. A row that has
+// arrived at the top since has no place. Ask after the last page that you need, since only a later page may show that.
+func (p *Pager[T]) PlaceOf(id ID) (place int, hasPlace bool) { return p.order.placeOf(id) }
 
 // Next returns the next rows that no earlier page had. It returns none only at the list's end.
 func (p *Pager[T]) Next(ctx context.Context) ([]T, error) {
@@ -95,29 +106,48 @@ func (p *Pager[T]) Next(ctx context.Context) ([]T, error) {
 		if err != nil {
 			return nil, err
 		}
-		cursor := got.NextCursor.Value
-		isEmptyButMovesOn := len(got.Data) == 0 && !p.cursors[cursor]
-		rows := slices.DeleteFunc(got.Data, p.isRepeat)
-		if len(rows) == 0 && !isEmptyButMovesOn {
-			return nil, p.client.misfit(p.call, errors.New("a page has no new rows"))
-		}
-		p.cursors[cursor] = true
-		p.call.query.Set("cursor", cursor)
-		p.done = !got.NextCursor.Set
-		if p.done || len(rows) > 0 {
-			return rows, nil
+		rows, err := p.moveOn(got)
+		if err != nil || p.done || len(rows) > 0 {
+			return rows, err
 		}
 	}
 	return nil, p.client.misfit(p.call, fmt.Errorf("%d pages in a row are empty", maxEmptyPages))
+}
+
+// moveOn returns a page's new rows. A page without any must at least lead somewhere else.
+func (p *Pager[T]) moveOn(got page[T]) ([]T, error) {
+	ids := make([]ID, len(got.Data))
+	for i, row := range got.Data {
+		ids[i] = row.rowID()
+	}
+	var rows []T
+	for i, isNew := range p.order.add(ids) {
+		if isNew {
+			rows = append(rows, got.Data[i])
+		}
+	}
+
+	cursor, isLast := got.NextCursor.Value, !got.NextCursor.Set
+	goesInCircles := len(rows) == 0 && p.cursors[cursor]
+	endsWithACopy := isLast && len(ids) > 0 && slices.Equal(ids, p.lastPage)
+	if goesInCircles || endsWithACopy {
+		return nil, p.client.misfit(p.call, errors.New("a page has no new rows"))
+	}
+	p.lastPage = ids
+	p.cursors[cursor] = true
+	p.call.query.Set("cursor", cursor)
+	p.done = isLast
+	return rows, nil
 }
 
 // fetchFitting asks for fewer rows until a page fits in memory.
 func (p *Pager[T]) fetchFitting(ctx context.Context) (page[T], error) {
 	for {
 		p.call.query.Set("limit", strconv.Itoa(p.size))
-		body, err := p.client.send(ctx, p.call)
+		reply, err := p.client.send(ctx, p.call)
 		if err == nil {
-			return p.decodePage(body)
+			p.readAt = reply.SentAt
+			return p.decodePage(reply.Body)
 		}
 		if !errors.Is(err, transport.ErrReplyTooLarge) || p.size == 1 {
 			return page[T]{}, err
@@ -135,16 +165,10 @@ func (p *Pager[T]) decodePage(body []byte) (page[T], error) {
 		return got, cmp.Or(pageErr, err)
 	}
 	if len(got.Data) > 0 { // small pages grow, and those of large rows must not fill memory
-		p.size = max(1, min(pageSize, 10*p.size, p.wantedBytes*len(got.Data)/len(body)))
+		fitting := wantedPageBytes * len(got.Data) / len(body)
+		p.size = max(1, min(pageSize, 10*p.size, fitting))
 	}
 	return got, nil
-}
-
-// isRepeat is false only the first time that it sees a row.
-func (p *Pager[T]) isRepeat(row T) bool {
-	wasSeen := p.seen[row.rowID()]
-	p.seen[row.rowID()] = true
-	return wasSeen
 }
 
 // Page is some rows of a list, at least one.

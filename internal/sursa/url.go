@@ -99,6 +99,9 @@ func CanonicalURL(text string) string {
 
 // LooksLikeURL is generous, since a mistyped URL may hold a token, and errors quote ids.
 func LooksLikeURL(text string) bool {
-	hasHostAndPath := strings.Contains(text, "/") && strings.Contains(text, ".")
-	return hasHostAndPath || strings.ContainsAny(text, "@?") || strings.Contains(text, "://")
+	return hasHostAndPath(text) || strings.ContainsAny(text, "@?") || strings.Contains(text, "://")
+}
+
+func hasHostAndPath(text string) bool {
+	return strings.Contains(text, ".") && strings.Contains(text, "/")
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"net/url"
 	"slices"
 	"time"
 
@@ -48,6 +47,9 @@ type Webhook struct {
 	CreatedAt time.Time `json:"created_at"`
 	// SandboxReceiverURL is no part of Sursa's API. The sandbox gives it, since its deliveries never go to the webhook's own URL.
 	SandboxReceiverURL string `json:"sandbox_receiver_url"`
+
+	// ReadAt is when the request left that brought this, on the local clock. It is zero in the reply to a write.
+	ReadAt time.Time `json:"-"`
 }
 
 func (w Webhook) rowID() ID { return w.ID }
@@ -117,7 +119,14 @@ func (c *Client) CreateWebhook(ctx context.Context, settings Settings) (Registra
 
 // Webhook reads a webhook.
 func (c *Client) Webhook(ctx context.Context, id ID) (Webhook, error) {
-	return fetch[Webhook](ctx, c, call{method: http.MethodGet, path: webhookPath(id), assumption: "read"})
+	read := call{method: http.MethodGet, path: webhookPath(id), assumption: "read"}
+	reply, err := c.send(ctx, read)
+	if err != nil {
+		return Webhook{}, err
+	}
+	webhook, err := decode[Webhook](c, read, reply.Body)
+	webhook.ReadAt = reply.SentAt
+	return webhook, err
 }
 
 // UpdateWebhook sends the settings that differ. A [ShapeError] means only that the reply does not hold the webhook.
@@ -151,15 +160,4 @@ func (c *Client) ResumeWebhook(ctx context.Context, id ID) error {
 // post describes a POST below a webhook.
 func post(id ID, subpath string) call {
 	return call{method: http.MethodPost, path: webhookPath(id) + subpath, body: []byte("{}")}
-}
-
-// WebhookPager reads the list of webhooks one page at a time.
-func (c *Client) WebhookPager() *Pager[Webhook] {
-	return newPager[Webhook](c, webhooksPath, "webhook-object", url.Values{})
-}
-
-// Webhooks reads the whole list.
-func (c *Client) Webhooks(ctx context.Context) ([]Webhook, error) {
-	found, err := c.WebhookPager().collect(ctx, selection[Webhook]{keep: func(Webhook) bool { return true }})
-	return found.Rows, err
 }

@@ -16,8 +16,8 @@ import (
 
 	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/lists"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
@@ -79,7 +79,7 @@ func sendTest(ctx context.Context, call invocation) {
 		call.diags.Append(diagnostic.LookupFailure("The test event of webhook "+string(call.webhook)+" was not delivered", err, "webhook_id"))
 		return
 	}
-	call.progress(answer)
+	call.progress("The receiver " + answer.String())
 }
 
 // NewResume returns the sursa_webhook_resume action.
@@ -121,7 +121,7 @@ func NewRedeliver() action.Action {
 func redeliver(ctx context.Context, call invocation) {
 	var given []types.String
 	call.diags.Append(call.config.GetAttribute(ctx, path.Root("delivery_ids"), &given)...)
-	ids := lists.Map(given, func(id types.String) sursa.ID { return argument.ID.Read("delivery_ids", id, call.diags) })
+	ids := attribute.Map(given, func(id types.String) sursa.ID { return argument.ID.Read("delivery_ids", id, call.diags) })
 	if call.diags.HasError() {
 		return
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/lists"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
@@ -79,22 +78,24 @@ func NewHealth() datasource.DataSource {
 
 func fetchHealth(ctx context.Context, inv *inventory.Inventory, given healthModel, resp *datasource.ReadResponse) {
 	diags := &resp.Diagnostics
-	rules := recovery.Rules{Since: argument.Moment.Value(given.CreatedSince), Ignore: lists.Map(given.IgnoredIDs, argument.ID.Value)}
+	rules := recovery.Rules{Since: argument.Moment.Value(given.CreatedSince), IgnoreEvents: attribute.Map(given.IgnoredIDs, argument.ID.Value)}
 	fleet := recovery.Fleet{Inventory: inv, Rules: rules}
-	var err error
-	all := fleet.Check(ctx, argument.KnownStrings(given.WebhookIDs.Elements()))
+	var report recovery.Report
 	if given.WebhookIDs.IsNull() {
-		all, err = fleet.CheckAll(ctx)
+		report = fleet.CheckAll(ctx)
+	} else {
+		report = fleet.Check(ctx, argument.KnownStrings(given.WebhookIDs.Elements()))
 	}
 
+	err := report.ListErr
 	mapType := healthAttribute.GetType().TerraformType(ctx).(tftypes.Map)
-	byID, isHealthy := map[string]tftypes.Value{}, true
-	for _, h := range all {
-		byID[string(h.Webhook.ID)], isHealthy = tftypes.NewValue(mapType.ElementType, healthRow(h)), isHealthy && h.Healthy()
+	byID := map[string]tftypes.Value{}
+	for _, h := range report.Rows {
+		byID[string(h.Webhook.ID)] = tftypes.NewValue(mapType.ElementType, healthRow(h))
 		if sursa.IsUnauthorized(h.Err) {
 			err = h.Err
 		} else if h.Err != nil {
-			diags.AddWarning("The health of a webhook is unknown", fmt.Sprintf("Webhook %s: %s", h.Webhook.ID, h.Advice()))
+			diags.AddWarning("The health of a webhook is unknown", fmt.Sprintf("Webhook %s: %s", h.Webhook.ID, recovery.Unreadable{Err: h.Err}))
 		}
 		for _, note := range h.Notes {
 			diags.AddWarning("A note on a webhook's health", fmt.Sprintf("Webhook %s: %s", h.Webhook.ID, note))
@@ -103,7 +104,7 @@ func fetchHealth(ctx context.Context, inv *inventory.Inventory, given healthMode
 	if err != nil {
 		diags.Append(diagnostic.Failure("Could not check the health of webhooks", err))
 	}
-	setResults(resp, row{"healthy": boolean(isHealthy), "webhooks": tftypes.NewValue(mapType, byID)})
+	setResults(resp, row{"healthy": boolean(report.Healthy()), "webhooks": tftypes.NewValue(mapType, byID)})
 }
 
 func idSet(description string) schema.SetAttribute {

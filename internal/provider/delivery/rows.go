@@ -10,7 +10,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/lists"
 )
 
 // row is an object's attributes as protocol values. Going through the framework's
@@ -36,7 +35,7 @@ func timestamp(at time.Time) tftypes.Value { return text(attribute.Time(at).Valu
 func rowsOf[T any](declared schema.ListNestedAttribute, convert func(T) row) func([]T) tftypes.Value {
 	listType := declared.GetType().TerraformType(context.Background()).(tftypes.List)
 	return func(list []T) tftypes.Value {
-		return tftypes.NewValue(listType, lists.Map(list, func(item T) tftypes.Value { return tftypes.NewValue(listType.ElementType, convert(item)) }))
+		return tftypes.NewValue(listType, attribute.Map(list, func(item T) tftypes.Value { return tftypes.NewValue(listType.ElementType, convert(item)) }))
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/sursa/terraform-provider-sursa/internal/inventory"
+	"github.com/sursa/terraform-provider-sursa/internal/recovery"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
@@ -52,6 +53,9 @@ func adviceFor(err error) string {
 			"To record the organisation, run terraform apply -refresh-only once with the right key. " + ifReallyDeleted
 	case errors.Is(err, inventory.ErrDeleted):
 		return "It was deleted since the plan. Plan and apply again."
+	}
+	if bad, isBad := errors.AsType[*recovery.BadAnswer](err); isBad {
+		return strings.Join(recovery.Advice{Remedies: bad.Remedies}.Sentences(Remedy), " ")
 	}
 	if reply, isReply := errors.AsType[*sursa.APIError](err); isReply {
 		return adviceForReply(reply)

@@ -95,7 +95,7 @@ func (r *confirmationResource) confirm(ctx context.Context, config confirmationM
 		return types.StringNull()
 	}
 	id := argument.ID.Value(config.WebhookID)
-	ctx = tflog.SetField(ctx, "webhook_id", id)
+	ctx = forWebhook(ctx, id)
 	summary := "Could not confirm the secret of webhook " + string(id)
 
 	posting := r.Provider.Posting()
@@ -114,6 +114,10 @@ func (r *confirmationResource) confirm(ctx context.Context, config confirmationM
 	found, err := receiver.Confirm(ctx, posting, wait, func(soFar receiver.Confirmation) {
 		tflog.Info(ctx, "Waiting for the receiver", map[string]any{"step": "confirm", "reason": soFar.String()})
 	})
+	if ctx.Err() != nil {
+		diags.AddError(summary, "The apply was interrupted. Apply again before the overlap ends, so that the receiver is asked again.")
+		return types.StringNull()
+	}
 	if err != nil {
 		diags.Append(diagnostic.Failure(summary, err))
 		return types.StringNull()

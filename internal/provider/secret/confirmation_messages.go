@@ -22,8 +22,9 @@ func adviceForUnconfirmed(found receiver.Confirmation) (summary, advice string) 
 	switch found.Outcome {
 	case receiver.Refused:
 		return "The receiver of webhook %s refuses the secret",
-			"Check that the secret store holds this secret. If an earlier write to it failed, its provider may have saved that write as done: " +
-				"run terraform state rm on the store's entry, and apply again. If the store is right, have the receiver read it again, or raise timeout. " +
+			"If a write to the secret store has failed, its provider may have saved that write as done: run terraform state rm " +
+				"with the address of the resource that writes it, and apply again. If the store is right, have the receiver read it again, or raise timeout. " +
+				"If a gateway stands before the receiver, give its token in headers. " +
 				"Do not rotate meanwhile, since that ends the previous secret."
 	case receiver.Mixed:
 		return "Only part of the receiver of webhook %s has the secret",

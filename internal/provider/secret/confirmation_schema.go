@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -133,10 +134,18 @@ func isGiven(value attr.Value) bool { return !value.IsNull() && !value.IsUnknown
 func (m confirmationModel) headers(diags *diag.Diagnostics) []receiver.Header {
 	var headers []receiver.Header
 	for name, element := range m.Headers.Elements() {
-		header, err := receiver.NewHeader(name, element.(types.String).ValueString())
-		if err != nil {
+		value := element.(types.String).ValueString()
+		if !isGiven(element) {
+			value = "-" // so that the name is checked already
+		}
+		header, err := receiver.NewHeader(name, value)
+		isRepeated := slices.ContainsFunc(headers, func(other receiver.Header) bool { return other.Name == header.Name })
+		switch {
+		case err != nil:
 			diags.AddError("Invalid headers", diagnostic.Sentence(err.Error()))
-		} else if isGiven(element) {
+		case isRepeated:
+			diags.AddError("Invalid headers", header.Name+" is given twice, since letter case does not count in a header's name.")
+		case isGiven(element):
 			headers = append(headers, header)
 		}
 	}

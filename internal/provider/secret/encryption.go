@@ -15,13 +15,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/lists"
 )
 
 // recipientKeys returns the known recipients in one spelling and order, so that respelling one does not rotate.
 func recipientKeys(recipients types.Set) []string {
-	keys := lists.Map(argument.KnownStrings(recipients.Elements()), argument.Keyword)
+	keys := attribute.Map(argument.KnownStrings(recipients.Elements()), argument.Keyword)
 	slices.Sort(keys)
 	return slices.Compact(keys)
 }
@@ -108,7 +108,7 @@ func unseal(sealed, identityFile string) (string, error) {
 
 // trimLines undoes the indentation and the line ends that pasting adds.
 func trimLines(text string) io.Reader {
-	lines := lists.Map(strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n"), strings.TrimSpace)
+	lines := attribute.Map(strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n"), strings.TrimSpace)
 	return strings.NewReader(strings.Join(lines, "\n"))
 }
 

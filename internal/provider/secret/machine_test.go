@@ -35,6 +35,8 @@ type slot struct {
 	triggerIsNew bool            // no apply has succeeded with it yet
 	wrongSecret  string          // given to adopt in place of the current one
 
+	wasMeddledInApply bool // someone else has rotated during the apply under way
+
 	// What the provider cannot know, as the guide to failures says.
 	adoptedWrongly       map[string]bool // no call can check a secret
 	changedUnseen        bool            // Sursa reports no rotations, and state has missed a change to its secret

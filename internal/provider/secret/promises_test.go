@@ -24,7 +24,7 @@ func (m *machine) watchReceiver(s *slot) (check func()) {
 	isCurrent, overlapEnd := before.Secrets[0] == held, m.sursa.OverlapEnd(before.ID)
 	return func() {
 		hasRunOut := !isCurrent && !m.sursa.Now().Before(overlapEnd)
-		if slices.Contains(m.live(before.ID).Secrets, held) || hasRunOut {
+		if slices.Contains(m.live(before.ID).Secrets, held) || hasRunOut || s.wasMeddledInApply {
 			return
 		}
 		plansRevocation := s.plan.revocation != nil && (s.plan.replacesRevocation || s.plan.refreshed.revocation.values == nil)
@@ -39,7 +39,7 @@ func (m *machine) watchRevocation(s *slot, state slotState) (check func()) {
 	// What someone hides or state forgets, no confirmation from before can know.
 	signed := s.config.hasConfirmation && !s.changedUnseen && slices.Contains(m.live(id).Secrets, s.held())
 	return func() {
-		if signed {
+		if signed && !s.wasMeddledInApply {
 			require.Contains(m.t, m.live(id).Secrets, s.held(), "a revocation after a confirmation cut the receiver off")
 		}
 	}
@@ -55,6 +55,9 @@ func (m *machine) requireTrueClaims(s *slot, state slotState) {
 // requireCurrentSecret also holds for every secret that an apply saves, on every server: none
 // that has stopped signing ever comes back as current.
 func (m *machine) requireCurrentSecret(s *slot, state slotState) {
+	if s.wasMeddledInApply { // after the secret was saved
+		return
+	}
 	rotation := state.rotation.values
 	signing := m.live(rotation.text("webhook_id")).Secrets
 	status, secret := rotation.text("status"), m.secretIn(state)

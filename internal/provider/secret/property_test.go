@@ -41,6 +41,7 @@ func TestAnyHistoryKeepsTheFourPromises(t *testing.T) {
 				"save plan":         func(*rapid.T) { _, _ = m.planAll() },
 				"apply":             func(*rapid.T) { m.applyAll(false) },
 				"apply late":        m.applyLate,
+				"meddle in a pause": m.meddleInAPause,
 				"kill apply":        m.killApply,
 				"lose a rotation":   m.loseARotation,
 				"back up, restore":  m.backUpOrRestore,
@@ -57,8 +58,9 @@ func TestAnyHistoryKeepsTheFourPromises(t *testing.T) {
 
 func newMachine(t *rapid.T) *machine {
 	options := sandbox.Options{
-		Start: time.Now().Add(time.Duration(rapid.IntRange(-3000, 3000).Draw(t, "Sursa's clock is ahead by ms")) * time.Millisecond),
-		Lag:   acc.Pick(t, "lag, if reads lag", sandbox.ReplicaLag, 5*time.Second),
+		Start:     time.Now().Add(time.Duration(rapid.IntRange(-3000, 3000).Draw(t, "Sursa's clock is ahead by ms")) * time.Millisecond),
+		Lag:       acc.Pick(t, "lag, if reads lag", sandbox.ReplicaLag, 5*time.Second),
+		RateLimit: acc.Pick(t, "requests a second", 0, 0, 0, 1, 5),
 	}
 	names := rapid.SliceOfN(rapid.SampledFrom(sandbox.VariationNames()), 0, 5).Draw(t, "variations")
 	require.NoError(t, options.Enable(strings.Join(names, ",")))
@@ -227,6 +229,31 @@ func (m *machine) applyLate(t *rapid.T) {
 		m.moveClock(t)
 	}
 	m.applyAll(false)
+}
+
+// meddleInAPause has someone rotate while a write waits out a rate limit.
+func (m *machine) meddleInAPause(t *rapid.T) {
+	m.settle()
+	s := m.slotToEdit(t)
+	if s.state.rotation.values == nil || m.variations.OmitRotationFields {
+		return
+	}
+	id := s.state.webhook.values.text("id")
+	m.giveNewTrigger(s)
+	var afterMeddling []string
+	m.sursa.Inject(acc.Pick(t, "write", sandbox.RotateSecret, sandbox.RevokeSecret), 1, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		m.sursa.Advance(2 * time.Second)
+		m.sursa.Admin("POST", "/v1/webhooks/"+id+"/rotate-secret", "")
+		afterMeddling = m.live(id).Secrets
+		s.wasMeddledInApply = true
+		sandbox.Status(429, "45")(w, r, next)
+	})
+	m.applyAll(false)
+	s.wasMeddledInApply = false
+	m.sursa.ClearFaults()
+	if afterMeddling != nil {
+		require.Equal(t, afterMeddling, m.live(id).Secrets, "a write that had waited went out as it was")
+	}
 }
 
 // killApply loses everything since the last saved state, as SIGKILL does with a remote backend.

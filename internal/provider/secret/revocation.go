@@ -19,6 +19,7 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
+	"github.com/sursa/terraform-provider-sursa/internal/rotation"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -103,21 +104,26 @@ func (*revocationResource) Update(context.Context, resource.UpdateRequest, *reso
 func (*revocationResource) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {
 }
 
-// revoke ends the overlap that the rotation at the given time opened. After a later
-// rotation the previous secret is the one that receivers hold, so it refuses.
+// overlapOf is the precondition that the open overlap is that of the rotation at the given time.
+func overlapOf(ctx context.Context, inv *inventory.Inventory, id sursa.ID, rotatedAt time.Time) *inventory.Precondition {
+	return inv.Provided(inventory.JustWritten(id), func(live sursa.Webhook) error {
+		decision := rotation.DecideRevocation(rotatedAt, newReport(live, inv.API.Latest()))
+		logDecision(ctx, "Decided on a step", id, decision)
+		switch decision.Reason {
+		case rotation.RotatedLater:
+			return fmt.Errorf("nothing was revoked, since Sursa reports a later rotation, at %s. Revoking now could end the secret that the receivers hold.\n\n"+
+				"Plan and apply again: the rotation resource then gets a current secret first. If you wrote rotated_at by hand, update or remove it",
+				live.RotatedAt.Value.UTC().Format(time.RFC3339Nano))
+		case rotation.RotationInFuture:
+			return errors.New("the time in rotated_at is in the future, so nothing was revoked. It schedules nothing: give the rotation's own rotated_at")
+		}
+		return nil
+	})
+}
+
 func revoke(ctx context.Context, inv *inventory.Inventory, id sursa.ID, rotatedAt time.Time, diags *diag.Diagnostics) {
-	live, err := inv.Fresh(ctx, inventory.JustWritten(id), inventory.AnyVersion)
-	if err == nil && live.RotatedAfter(rotatedAt) {
-		err = fmt.Errorf("nothing was revoked, since Sursa reports a later rotation, at %s. Revoking now could end the secret that the receivers hold.\n\n"+
-			"Plan and apply again: the rotation resource then gets a current secret first. If you wrote rotated_at by hand, update or remove it", live.RotatedAt.Value.UTC().Format(time.RFC3339Nano))
-	}
-	if err == nil && rotatedAt.Sub(inv.API.Latest()) > sursa.ReadLag {
-		err = errors.New("the time in rotated_at is in the future, so nothing was revoked. It schedules nothing: give the rotation's own rotated_at")
-	}
-	if err == nil {
-		err = inv.Revoke(ctx, id)
-	}
-	if err != nil {
+	ctx = forWebhook(ctx, id)
+	if err := inv.Revoke(ctx, id, overlapOf(ctx, inv, id, rotatedAt)); err != nil {
 		diags.Append(revocationFailure(id, err))
 		return
 	}

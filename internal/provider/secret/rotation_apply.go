@@ -2,6 +2,7 @@ package secret
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -11,8 +12,9 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/rotation"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
 // rotationApply is one create or update of a rotation resource. For a create, what was saved is zero.
@@ -28,11 +30,17 @@ type rotationApply struct {
 
 	config rotation.Config
 	report rotation.Report
+	// unrotated is what every write depends on: that nobody has rotated since the report.
+	unrotated *inventory.Precondition
 }
+
+// errRotatedMeanwhile stops a write that had to wait so long that someone else's rotation came first.
+var errRotatedMeanwhile = errors.New("someone else rotated it while this apply waited for its turn, so nothing was changed; plan and apply again")
 
 func (a *rotationApply) run(ctx context.Context) {
 	a.config = a.plan.config(a.existingSecret)
 	id := a.plan.webhookID()
+	ctx = forWebhook(ctx, id)
 	// First, so that bad recipients cannot cost a secret.
 	seal, err := newSealer(a.config.Recipients.Value)
 	if err != nil {
@@ -45,18 +53,20 @@ func (a *rotationApply) run(ctx context.Context) {
 	}
 
 	decision := rotation.Decide(a.config, a.state, a.report)
+	logDecision(ctx, "Decided on a step", id, decision)
 	if a.plan.CutsOverlap.IsUnknown() {
 		a.plan.CutsOverlap = types.BoolValue(decision.MayCutOverlap())
 	} else if !a.state.Describes(a.config) && decision.MayCutOverlap() {
 		a.diags.Append(refusal(rotation.RotatedSincePlan, a.state, id))
 		return
 	}
-	if decision.Revokes() {
-		if err := a.inv.Revoke(ctx, id); err != nil {
+	if decision.Revokes {
+		if err := a.inv.Revoke(ctx, id, a.unrotated); err != nil {
 			a.diags.Append(revocationFailure(id, err))
 			return
 		}
-		a.state, a.webhook.WrittenAt = a.state.Revoked(), a.inv.API.Latest()
+		a.state = a.state.Revoked()
+		a.webhook.WrittenAt = a.inv.API.Latest()
 	}
 	switch decision.Step {
 	case rotation.Refuse:
@@ -71,27 +81,42 @@ func (a *rotationApply) run(ctx context.Context) {
 	}
 }
 
-// readWebhook reads afresh, since the shared list may be minutes old by now.
+// readWebhook reads afresh, since the shared list may be too old for a write.
 func (a *rotationApply) readWebhook(ctx context.Context) error {
-	id, isFirst := a.plan.webhookID(), !a.state.Describes(a.config)
-	if isFirst {
-		a.webhook = inventory.JustWritten(id)
+	if !a.state.Describes(a.config) {
+		a.webhook = inventory.JustWritten(a.plan.webhookID())
 	}
 	if a.webhook.Owner.OrgID == "" {
 		a.inv.StartIdentifying(ctx)
 	}
-	live, err := a.inv.Fresh(ctx, a.webhook, inventory.AnyVersion)
-	if err != nil {
+	var first *sursa.Webhook
+	a.unrotated = a.inv.Provided(a.webhook, func(live sursa.Webhook) error {
+		if first == nil {
+			first = &live
+			return nil
+		}
+		if !a.report.StillHolds(a.reportOf(live)) {
+			return errRotatedMeanwhile
+		}
+		return nil
+	})
+	if err := a.unrotated.Check(ctx); err != nil {
 		return err
 	}
-	a.webhook.CreatedAt, a.webhook.Owner = live.CreatedAt, a.inv.OwnerForWrite(ctx, a.webhook.Owner)
-	made, isNew := a.inv.Created(id)
+	a.report = a.reportOf(*first)
+	a.webhook.CreatedAt = first.CreatedAt
+	a.webhook.Owner = a.inv.OwnerForWrite(ctx, a.webhook.Owner)
+	return nil
+}
+
+func (a *rotationApply) reportOf(live sursa.Webhook) rotation.Report {
+	made, isNew := a.inv.Created(live.ID)
 	if isNew && made.RotatedAfter(live.SecretSince()) {
 		live.RotatedAt.Value = made.RotatedAt.Value // create rotated to get its secret, and the read lags behind that
 	}
-	a.report = newReport(live, a.inv.API.Now())
-	a.report.IsNew = isNew
-	return nil
+	report := newReport(live, a.inv.API.Now())
+	report.IsNew = isNew
+	return report
 }
 
 func (a *rotationApply) adopt(seal sealer) {
@@ -104,19 +129,19 @@ func (a *rotationApply) adopt(seal sealer) {
 	}
 }
 
-func (a *rotationApply) save(ctx context.Context, state *tfsdk.State, identity *tfsdk.ResourceIdentity, notes private.State) {
+func (a *rotationApply) save(ctx context.Context, state *tfsdk.State, identity *tfsdk.ResourceIdentity, notes providerdata.PrivateState) {
 	a.diags.Append(state.Set(ctx, a.plan)...)
 	a.diags.Append(identity.Set(ctx, a.plan.identity())...)
 	rotationNotes.Set(ctx, notes, a.state.Notes, a.diags)
 	failedAttempt.Set(ctx, notes, a.state.Failed, a.diags)
-	private.SavedWebhook.Set(ctx, notes, a.webhook, a.diags)
+	providerdata.SavedWebhook.Set(ctx, notes, a.webhook, a.diags)
 }
 
 // saveFailure keeps the key for the next apply, and has the next refresh wait for reads to show what it did.
-func (a *rotationApply) saveFailure(ctx context.Context, notes private.State, webhook inventory.SavedWebhook) {
+func (a *rotationApply) saveFailure(ctx context.Context, notes providerdata.PrivateState, webhook inventory.SavedWebhook) {
 	failedAttempt.Set(ctx, notes, a.state.Failed, a.diags)
 	if gaveUpAt := a.state.Failed.GaveUpAt; gaveUpAt.After(webhook.WrittenAt) {
 		webhook.WrittenAt = gaveUpAt
-		private.SavedWebhook.Set(ctx, notes, webhook, a.diags)
+		providerdata.SavedWebhook.Set(ctx, notes, webhook, a.diags)
 	}
 }

@@ -51,7 +51,8 @@ func (w wording) isDecided() bool { return w.decision.Step != rotation.DecideAtA
 
 // whyAnApplyStops stands beside Terraform's own error, which calls this a bug in the provider.
 const whyAnApplyStops = "If an apply stops over cuts_overlap_short, its plan could not see this webhook yet, and so did not warn you. " +
-	"Nothing was rotated. Plan again, and if webhook_id is still not known then, apply what it depends on with -target first."
+	"Nothing was rotated. Plan again, and if webhook_id is still not known then, apply what it depends on with -target first. " +
+	"If no plan ever knows it, write the id itself into webhook_id, or wait until the overlap has ended."
 
 func (w wording) ofReason() (summary, detail string) {
 	since := duration.Text(w.secretSince)
@@ -120,6 +121,10 @@ func (w wording) ofHazard(hazard rotation.Hazard) (summary, detail string) {
 	case rotation.TrustsSecret:
 		detail = fmt.Sprintf("No call can check existing_secret_wo. Sursa's current secret for %s dates from %s, so make sure that yours is not older. "+
 			"A receiver with an older one works only until the overlap ends.%s", w.webhook, duration.Text(w.secretSince), w.nextRotation())
+		if !w.overlapEnd.IsZero() {
+			detail += "\n\nAn overlap is open, so a receiver that works today may hold the previous secret, and would pass a confirmation with it. " +
+				"A sursa_webhook_secret_revocation in this plan then ends that secret at once. Unless you are sure, apply without the revocation."
+		}
 		if w.state.Status == rotation.Superseded {
 			detail += "\n\nThe webhook was rotated after this resource adopted a secret. " +
 				"If nobody has the new one, do not apply this: put back the triggers of an apply that was killed, or else leave the argument out."
@@ -147,6 +152,9 @@ func (w wording) ofHazard(hazard rotation.Hazard) (summary, detail string) {
 }
 
 func refusal(reason rotation.Reason, state rotation.State, configured sursa.ID) diag.Diagnostic {
+	if reason == rotation.GivenSuperseded {
+		return supersededExistingSecret(state)
+	}
 	if reason == rotation.OtherWebhookNamed {
 		return diag.NewErrorDiagnostic("A rotation was imported for another webhook", fmt.Sprintf(
 			"It was imported for webhook %s, but its webhook_id is %s. Correct the one that is wrong. "+

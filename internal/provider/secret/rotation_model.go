@@ -13,14 +13,14 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/rotation"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
 const (
-	rotationNotes private.Key[rotation.Notes]   = "rotation_notes"
-	failedAttempt private.Key[rotation.Attempt] = "unanswered_rotation"
+	rotationNotes providerdata.PrivateKey[rotation.Notes]   = "rotation_notes"
+	failedAttempt providerdata.PrivateKey[rotation.Attempt] = "unanswered_rotation"
 )
 
 type rotationModel struct {
@@ -87,7 +87,7 @@ func input[T any](value T, isUnknown bool) rotation.Input[T] {
 }
 
 // state reads a saved model with its private state.
-func (m rotationModel) state(ctx context.Context, notes private.State, diags *diag.Diagnostics) rotation.State {
+func (m rotationModel) state(ctx context.Context, notes providerdata.PrivateState, diags *diag.Diagnostics) rotation.State {
 	return rotation.State{
 		WebhookID:    string(m.webhookID()),
 		Triggers:     m.triggers(),
@@ -105,8 +105,8 @@ func (m rotationModel) state(ctx context.Context, notes private.State, diags *di
 }
 
 // savedWebhook completes what private state knows of the webhook with what the attributes hold.
-func (m rotationModel) savedWebhook(ctx context.Context, notes private.State, diags *diag.Diagnostics) inventory.SavedWebhook {
-	webhook := private.SavedWebhook.Get(ctx, notes, diags)
+func (m rotationModel) savedWebhook(ctx context.Context, notes providerdata.PrivateState, diags *diag.Diagnostics) inventory.SavedWebhook {
+	webhook := providerdata.SavedWebhook.Get(ctx, notes, diags)
 	webhook.ID = m.webhookID()
 	if webhook.WrittenAt.IsZero() {
 		webhook.WrittenAt = argument.Time.Value(m.RotatedAt)
@@ -162,6 +162,7 @@ func newReport(live sursa.Webhook, now time.Time) rotation.Report {
 	return rotation.Report{
 		Now:         now,
 		HasTimes:    live.RotatedAt.Present,
+		WasRotated:  live.RotatedAt.Set,
 		SecretSince: live.SecretSince(),
 		OverlapEnd:  live.PreviousExpiresAt.Value,
 	}

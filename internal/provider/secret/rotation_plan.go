@@ -29,6 +29,7 @@ func (r *rotationResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	diags.Append(req.Plan.Get(ctx, &plan)...)
 	existingSecret := existingSecretIn(ctx, req.Config, diags)
 	config := plan.config(existingSecret)
+	config.IsExistingSecretSuperseded = r.Provider.Plan.IsSuperseded(issuedSecret.Value(existingSecret))
 
 	var report rotation.Report
 	plan.ExpectedSince = saved.ExpectedSince
@@ -45,12 +46,9 @@ func (r *rotationResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		r.noteDroppedSecret(state, diags)
 	}
 	decision := rotation.Decide(config, state, report)
+	logDecision(ctx, "Planned a step", plan.webhookID(), decision)
 	if decision.Step == rotation.Refuse {
 		diags.Append(refusal(decision.Reason, state, plan.webhookID()))
-		return
-	}
-	if decision.Step == rotation.Adopt && r.Provider.Plan.IsSuperseded(issuedSecret.Value(existingSecret)) {
-		diags.Append(supersededExistingSecret(state))
 		return
 	}
 	if mayBeFirst {
@@ -101,7 +99,7 @@ func plannedOutputs(decision rotation.Decision, config rotation.Config, state ro
 		}
 		return awaited
 	}
-	if decision.Revokes() {
+	if decision.Revokes {
 		state = state.Revoked()
 	}
 	if decision.Step == rotation.Adopt {

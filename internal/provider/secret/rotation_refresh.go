@@ -8,7 +8,7 @@ import (
 
 	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/rotation"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -39,7 +39,7 @@ func (r *rotationResource) Read(ctx context.Context, req resource.ReadRequest, r
 
 	if owner := inv.OwnerAfterRead(ctx, webhook.Owner); owner != webhook.Owner || webhook.CreatedAt.IsZero() {
 		webhook.Owner, webhook.CreatedAt = owner, live.CreatedAt
-		private.SavedWebhook.Set(ctx, resp.Private, webhook, diags)
+		providerdata.SavedWebhook.Set(ctx, resp.Private, webhook, diags)
 	}
 	state = rotation.Observe(state, newReport(live, inv.API.Now()))
 	rotationNotes.Set(ctx, resp.Private, state.Notes, diags)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
@@ -22,16 +23,20 @@ func (a *rotationApply) rotate(ctx context.Context, seal sealer) {
 	graceful, release := transport.WithGrace(ctx) // for the read that dates a secret which has arrived
 	defer release()
 	run := rotation.Begin(a.config, a.state, a.report, a.saved.storedSecret(), uuid.NewString())
-	_ = a.inv.API.Sleep(ctx, run.Pause(a.inv.API.Earliest())) // after an interrupt, the request fails unsent
+	_ = a.inv.API.Wait(ctx, run.Pause(a.inv.API.Earliest()), "rotate", "two rotations must not share a second") // after an interrupt, the request fails unsent
 	for {
 		secret, result, err := a.send(ctx, run.Request)
 		action, next := run.Next(result)
 		if action == rotation.Read {
 			read, readErr := a.readNewRotation(graceful, run)
-			result.WasRead, result.Read, err = true, read, cmp.Or(err, readErr)
+			result.WasRead = true
+			result.Read = read
+			err = cmp.Or(err, readErr)
 			action, next = run.Next(result)
 		}
-		run, a.state = next, next.State
+		run = next
+		a.state = next.State
+		tflog.Debug(ctx, "Asked for a secret", map[string]any{"step": string(action), "reason": cmp.Or(string(result.Failure), "Sursa gave one")})
 		switch action {
 		case rotation.Save:
 			a.finishRotation(ctx, secret, seal)
@@ -45,7 +50,7 @@ func (a *rotationApply) rotate(ctx context.Context, seal sealer) {
 
 func (a *rotationApply) send(ctx context.Context, request rotation.Request) (string, rotation.Result, error) {
 	sentAt := a.inv.API.Earliest()
-	got, err := a.inv.Rotate(ctx, a.plan.webhookID(), request.OverlapHours, request.Key)
+	got, err := a.inv.Rotate(ctx, a.plan.webhookID(), request.OverlapHours, request.Key, a.unrotated)
 	if unknown, mayHaveWorked := errors.AsType[*transport.OutcomeUnknownError](err); mayHaveWorked {
 		got.EffectBy = unknown.EffectBy
 	}
@@ -58,10 +63,13 @@ func (a *rotationApply) send(ctx context.Context, request rotation.Request) (str
 func failureOf(err error) rotation.Failure {
 	reply, _ := errors.AsType[*sursa.APIError](err)
 	_, lacksSecret := errors.AsType[*sursa.ShapeError](err)
+	_, wasNotSent := errors.AsType[*inventory.UnmetError](err)
 	switch {
 	case err == nil:
 		return rotation.NoFailure
-	case lacksSecret || sursa.IsFromAPI(err) && reply.Status == http.StatusInternalServerError:
+	case wasNotSent: // whatever status a read got
+		return rotation.Unanswered
+	case lacksSecret, sursa.IsFromAPI(err) && reply.Status == http.StatusInternalServerError:
 		return rotation.Broken
 	case !sursa.IsFromAPI(err):
 		return rotation.Unanswered
@@ -89,7 +97,7 @@ func (a *rotationApply) readNewRotation(ctx context.Context, run rotation.Run) (
 func (a *rotationApply) finishRotation(ctx context.Context, secret string, seal sealer) {
 	id := a.plan.webhookID()
 	if a.state.Notes.RevocationPending {
-		if err := a.inv.Revoke(ctx, id); err != nil {
+		if err := a.inv.Revoke(ctx, id, overlapOf(ctx, a.inv, id, a.state.RotatedAt)); err != nil {
 			a.diags.AddWarning("The previous secret of webhook "+string(id)+" still signs",
 				"The new secret is saved, but the previous one could not be revoked. Apply again to revoke it.\n\n"+diagnostic.Sentence(err.Error()))
 		} else {

@@ -81,7 +81,7 @@ func TestQueryAdoptsAWholeAccount(t *testing.T) {
 	before := p.Webhooks()
 	p.Write("all.tfquery.hcl", acc.Example(t, "list-resources/sursa_webhook/list-resource.tfquery.hcl"))
 	p.Do("query", "-generate-config-out=generated.tf")
-	assert.Equal(t, map[sandbox.Route]int{sandbox.AnyRoute: 2, sandbox.ListWebhooks: 2}, p.Requests())
+	assert.Equal(t, map[sandbox.Route]int{sandbox.AnyRoute: 4, sandbox.ListWebhooks: 4}, p.Requests())
 	assert.Contains(t, p.Apply(), "230 imported, 0 added, 0 changed, 0 destroyed")
 	assert.Equal(t, before, p.Webhooks())
 	assert.LessOrEqual(t, p.Requests()[sandbox.AnyRoute], 2*(10+2)+1, "each of the two plans reads ten webhooks and two pages, and the first one the feed")

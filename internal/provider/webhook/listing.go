@@ -16,7 +16,6 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/lists"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/scrub"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
@@ -69,7 +68,7 @@ func NewListDataSource() datasource.DataSource {
 }
 
 func fetchWebhooks(ctx context.Context, inv *inventory.Inventory, state listModel, resp *datasource.ReadResponse) {
-	state.Webhooks = lists.Map(state.search(ctx, inv, &resp.Diagnostics), newDataModel)
+	state.Webhooks = attribute.Map(state.search(ctx, inv, &resp.Diagnostics), newDataModel)
 	resp.Diagnostics.Append(resp.State.Set(ctx, state)...)
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
+	"github.com/sursa/terraform-provider-sursa/internal/command"
 	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
 	"github.com/sursa/terraform-provider-sursa/internal/recovery"
@@ -18,7 +19,8 @@ const howToReplay = "The feed keeps events for 30 days. To send them, put the re
 func countLosses(ctx context.Context, inv *inventory.Inventory, state resourceModel) diag.Diagnostics {
 	health := recovery.CheckOne(ctx, inv.API, state.webhook(), recovery.Rules{}, nil)
 	isDisabled := health.Problem == recovery.Disabled
-	if sursa.IsNotFound(health.Err) || health.Err == nil && health.Queued+health.Exhausted == 0 && !isDisabled {
+	missedNothing := health.Err == nil && health.Queued+health.Exhausted == 0 && !isDisabled
+	if missedNothing || sursa.IsNotFound(health.Err) {
 		return nil
 	}
 	summary, detail := "Deliveries were lost with a webhook", fmt.Sprintf("had %d queued and %d exhausted deliveries.", health.Queued, health.Exhausted)
@@ -28,7 +30,7 @@ func countLosses(ctx context.Context, inv *inventory.Inventory, state resourceMo
 	if health.Err != nil {
 		summary, detail = "Deliveries may have been lost with a webhook", "is deleted, and its log could not be read before: "+diagnostic.Sentence(health.Err.Error())
 	}
-	return diag.Diagnostics{diag.NewWarningDiagnostic(summary, fmt.Sprintf("Webhook %s %s %s%s", state.name(), detail, howToReplay, health.ReplayCommand()))}
+	return diag.Diagnostics{diag.NewWarningDiagnostic(summary, fmt.Sprintf("Webhook %s %s %s%s", state.name(), detail, howToReplay, command.Replay(health.Missed(), command.SomeURL)))}
 }
 
 // warnOfPlannedLosses goes by the status, since a plan reads no delivery log.
@@ -37,7 +39,7 @@ func warnOfPlannedLosses(state resourceModel, diags *diag.Diagnostics) {
 	if status == sursa.StatusPaused || status == sursa.StatusDisabled {
 		diags.AddWarning("This plan destroys a webhook that has undelivered events", fmt.Sprintf(
 			"Webhook %s is %s, and its queue goes with it. To deliver those events first, see `%s status %s`. "+
-				"Otherwise the apply counts them, and shows how to replay them from the feed.", state.name(), status, recovery.Program, state.id()))
+				"Otherwise the apply counts them, and shows how to replay them from the feed.", state.name(), status, command.Program, state.id()))
 	}
 }
 
@@ -45,7 +47,7 @@ func warnOfPlannedLosses(state resourceModel, diags *diag.Diagnostics) {
 func deletedElsewhere(state resourceModel) diag.Diagnostic {
 	return diag.NewWarningDiagnostic("Events have been missed since a webhook was deleted", fmt.Sprintf(
 		"Webhook %s was deleted outside Terraform. Events since then did not reach its receiver, and a new webhook will not get them. %s%s",
-		state.name(), howToReplay, recovery.Health{Webhook: state.webhook()}.ReplayCommand()))
+		state.name(), howToReplay, command.Replay(recovery.Health{Webhook: state.webhook()}.Missed(), command.SomeURL)))
 }
 
 // replaced comes from the apply, since Terraform drops a provider's warnings from the plan of a replacement.

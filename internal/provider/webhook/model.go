@@ -12,8 +12,7 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/lists"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -96,7 +95,7 @@ func (m *reportedModel) set(settings sursa.Settings, fields ...sursa.Field) {
 		case sursa.FieldPayload:
 			m.Payload = types.StringValue(settings.Payload)
 		case sursa.FieldEvents:
-			events := lists.Map(settings.EventSet(), func(name string) attr.Value { return types.StringValue(name) })
+			events := attribute.Map(settings.EventSet(), func(name string) attr.Value { return types.StringValue(name) })
 			m.Events = types.SetValueMust(types.StringType, events)
 		}
 	}
@@ -121,6 +120,6 @@ func (m reportedModel) savedWebhook(recorded inventory.SavedWebhook) inventory.S
 }
 
 // recordOwner saves what the attributes lack.
-func recordOwner(ctx context.Context, state private.State, saved inventory.SavedWebhook, diags *diag.Diagnostics) {
-	private.SavedWebhook.Set(ctx, state, inventory.SavedWebhook{Owner: saved.Owner, WrittenAt: saved.WrittenAt}, diags)
+func recordOwner(ctx context.Context, state providerdata.PrivateState, saved inventory.SavedWebhook, diags *diag.Diagnostics) {
+	providerdata.SavedWebhook.Set(ctx, state, inventory.SavedWebhook{Owner: saved.Owner, WrittenAt: saved.WrittenAt}, diags)
 }

@@ -9,11 +9,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/sursa/terraform-provider-sursa/internal/command"
 	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
-	"github.com/sursa/terraform-provider-sursa/internal/recovery"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
@@ -23,7 +23,7 @@ func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, re
 	diags := &resp.Diagnostics
 	diags.Append(req.State.Get(ctx, &state)...)
 	diags.Append(resp.Identity.Set(ctx, identityModel{state.ID})...)
-	saved := state.savedWebhook(private.SavedWebhook.Get(ctx, req.Private, diags))
+	saved := state.savedWebhook(providerdata.SavedWebhook.Get(ctx, req.Private, diags))
 	spelt := serverSpelling.Get(ctx, req.Private, diags)
 	inv := r.Provider.RefreshInventory(diags)
 	if inv == nil || diags.HasError() {
@@ -65,7 +65,7 @@ func warnOfStatus(state resourceModel, diags *diag.Diagnostics) {
 	if status == sursa.StatusPaused && !state.ResumeWhenPaused.ValueBool() {
 		diags.AddWarning("Webhook "+state.name()+" is paused",
 			"Sursa pauses a webhook after ten failed attempts in a row, and queues its events meanwhile. "+
-				"Once the receiver works, run `"+recovery.Program+" recover "+state.ID.ValueString()+"`, or apply with resume_when_paused = true.")
+				"Once the receiver works, run `"+command.Program+" recover "+state.ID.ValueString()+"`, or apply with resume_when_paused = true.")
 	}
 	if status == sursa.StatusDisabled {
 		diags.AddWarning("Webhook "+state.name()+" is disabled",

@@ -31,22 +31,25 @@ Set allow_duplicate = true if you want both webhooks, or if the plan says "creat
 // register creates the webhook, unless it would be the duplicate of another.
 func register(ctx context.Context, inv *inventory.Inventory, plan resourceModel, diags *diag.Diagnostics) (sursa.Registration, inventory.Owner) {
 	inv.StartIdentifying(ctx)
-	wanted, isGuarded := plan.settings(), !plan.AllowDuplicate.ValueBool()
-	if isGuarded {
-		defer inv.LockCreate(wanted)()
-		diags.Append(checkForDuplicate(ctx, inv, plan, "", wanted)...)
-		if diags.HasError() {
+	wanted := plan.settings()
+	var isUnique *inventory.Precondition
+	if !plan.AllowDuplicate.ValueBool() {
+		unlock := inv.LockCreate(wanted)
+		defer unlock()
+		isUnique = inv.Unique("", wanted, func(why error) { diags.Append(notGuarded(plan, why)) })
+		if err := isUnique.Check(ctx); err != nil {
+			diags.Append(createFailure(plan, err))
 			return sursa.Registration{}, inventory.Owner{}
 		}
 	}
 	owner := inv.Owner(ctx) // before, so that no secret waits for it
-	made, err := inv.Create(ctx, wanted)
+	made, err := inv.Create(ctx, wanted, isUnique)
 	if _, mayExist := errors.AsType[*transport.OutcomeUnknownError](err); mayExist {
-		_ = inv.API.Sleep(ctx, sursa.ReadLag) // so that the list shows it to the next apply's guard, however soon that starts
+		_ = inv.API.Wait(ctx, sursa.ReadLag, "create", "the webhook may exist, and the next apply's guard has to find it in the list")
 	}
 	if err != nil {
-		diags.Append(diagnostic.Failure("Could not create the webhook "+plan.name(), err, quotableAttributes...))
-	} else if isGuarded && made.DeliveryKey() != wanted.DeliveryKey() {
+		diags.Append(createFailure(plan, err))
+	} else if isUnique != nil && made.DeliveryKey() != wanted.DeliveryKey() {
 		undoIfDuplicate(ctx, inv, plan, &made, diags)
 	}
 	return made, owner
@@ -54,30 +57,31 @@ func register(ctx context.Context, inv *inventory.Inventory, plan resourceModel,
 
 // undoIfDuplicate runs the guard again in Sursa's spelling, which was not known before. Nobody has the new secret yet.
 func undoIfDuplicate(ctx context.Context, inv *inventory.Inventory, plan resourceModel, made *sursa.Registration, diags *diag.Diagnostics) {
-	refusal := checkForDuplicate(ctx, inv, plan, made.ID, made.Settings)
-	if !refusal.HasError() {
+	refusal := inv.Unique(made.ID, made.Settings, func(error) {}).Check(ctx) // the first check has warned if there is no list
+	if refusal == nil {
 		return
 	}
 	if err := inv.Delete(ctx, made.ID); err != nil {
 		made.Problem = errors.Join(made.Problem, fmt.Errorf("it may be a duplicate, so look in Sursa for another webhook with its URL: %w", err))
 		return
 	}
-	diags.Append(refusal...)
+	diags.Append(createFailure(plan, refusal))
 }
 
-func checkForDuplicate(ctx context.Context, inv *inventory.Inventory, plan resourceModel, id sursa.ID, settings sursa.Settings) (diags diag.Diagnostics) {
-	duplicates, err := inv.LastingDuplicates(ctx, id, settings)
-	switch {
-	case len(duplicates) > 0:
-		diags.Append(duplicateExists(plan, duplicates))
-	case errors.Is(err, inventory.ErrNoList):
-		diags.AddWarning("Could not check for a duplicate webhook",
-			diagnostic.Sentence(err.Error())+"\n\nThe webhook "+plan.name()+" is created without that check. Look in Sursa for one that a killed apply left behind.")
-	case err != nil:
-		diags.Append(diagnostic.Failure("Could not check for a duplicate of the webhook "+plan.name(),
-			fmt.Errorf("%w. Nothing was created; allow_duplicate = true skips this check", err)))
+func createFailure(plan resourceModel, err error) diag.Diagnostic {
+	if duplicates, found := errors.AsType[*inventory.DuplicateError](err); found {
+		return duplicateExists(plan, duplicates.IDs)
 	}
-	return diags
+	if _, wasNotSent := errors.AsType[*inventory.UnmetError](err); wasNotSent {
+		return diagnostic.Failure("Could not check for a duplicate of the webhook "+plan.name(),
+			fmt.Errorf("%w. Nothing was created; allow_duplicate = true skips this check", err))
+	}
+	return diagnostic.Failure("Could not create the webhook "+plan.name(), err, quotableAttributes...)
+}
+
+func notGuarded(plan resourceModel, why error) diag.Diagnostic {
+	return diag.NewWarningDiagnostic("Could not check for a duplicate webhook", diagnostic.Sentence(why.Error())+
+		"\n\nThe webhook "+plan.name()+" is created without that check. Look in Sursa for one that a killed apply left behind.")
 }
 
 func duplicateExists(plan resourceModel, duplicates []sursa.ID) diag.Diagnostic {

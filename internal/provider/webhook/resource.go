@@ -11,7 +11,6 @@ import (
 
 	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/diagnostic"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
@@ -81,7 +80,7 @@ func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest
 	diags.Append(req.Plan.Get(ctx, &plan)...)
 	diags.Append(req.State.Get(ctx, &state)...)
 	diags.Append(resp.Identity.Set(ctx, identityModel{state.ID})...)
-	saved := state.savedWebhook(private.SavedWebhook.Get(ctx, req.Private, diags))
+	saved := state.savedWebhook(providerdata.SavedWebhook.Get(ctx, req.Private, diags))
 	spelt := serverSpelling.Get(ctx, req.Private, diags)
 	inv := r.Provider.Inventory(diags)
 	if diags.HasError() {
@@ -134,7 +133,7 @@ func (r *webhookResource) Delete(ctx context.Context, req resource.DeleteRequest
 	var state resourceModel
 	diags := &resp.Diagnostics
 	diags.Append(req.State.Get(ctx, &state)...)
-	saved := state.savedWebhook(private.SavedWebhook.Get(ctx, req.Private, diags))
+	saved := state.savedWebhook(providerdata.SavedWebhook.Get(ctx, req.Private, diags))
 	inv := r.Provider.Inventory(diags)
 	if diags.HasError() {
 		return

@@ -9,15 +9,15 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/sursa/terraform-provider-sursa/internal/inventory"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
 // secretIssuedAt dates the stored secret, since create may have had to rotate to get it. That rotation does not supersede it.
-const secretIssuedAt private.Key[time.Time] = "secret_rotated_at"
+const secretIssuedAt providerdata.PrivateKey[time.Time] = "secret_rotated_at"
 
 // noteIfSuperseded tells the plan, and leaves the secret in state: a null would be written to the receiver's store.
-func (r *webhookResource) noteIfSuperseded(ctx context.Context, state resourceModel, live sursa.Webhook, notes private.State, diags *diag.Diagnostics) {
+func (r *webhookResource) noteIfSuperseded(ctx context.Context, state resourceModel, live sursa.Webhook, notes providerdata.PrivateState, diags *diag.Diagnostics) {
 	if !state.Secret.IsNull() && live.RotatedAfter(live.CreatedAt) && live.RotatedAfter(secretIssuedAt.Get(ctx, notes, diags)) {
 		r.Provider.Plan.NoteSuperseded(state.Secret.ValueString())
 	}
@@ -33,7 +33,7 @@ func plannedSecret(secret types.String, storeSecret types.Bool) types.String {
 	return types.StringNull()
 }
 
-func (r *webhookResource) warnOfSecret(ctx context.Context, plan, state resourceModel, notes private.State, diags *diag.Diagnostics) {
+func (r *webhookResource) warnOfSecret(ctx context.Context, plan, state resourceModel, notes providerdata.PrivateState, diags *diag.Diagnostics) {
 	isDropped := plan.Secret.IsNull() && !state.Secret.IsNull()
 	if inv := r.Provider.OptionalInventory(); isDropped && inv != nil {
 		// An apply plans again without a refresh. The update needs this read too, and reports any trouble with it.

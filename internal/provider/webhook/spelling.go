@@ -7,12 +7,12 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
-	"github.com/sursa/terraform-provider-sursa/internal/provider/lists"
-	"github.com/sursa/terraform-provider-sursa/internal/provider/private"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
+	"github.com/sursa/terraform-provider-sursa/internal/provider/providerdata"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
-const serverSpelling private.Key[spelling] = "server_spelling"
+const serverSpelling providerdata.PrivateKey[spelling] = "server_spelling"
 
 // spelling is how Sursa stores the values that it has respelled, while state keeps the user's own.
 type spelling struct {
@@ -40,7 +40,7 @@ func (s spelling) with(stored sursa.Settings, respelled []sursa.Field) spelling 
 
 // describe quotes what Sursa holds, except for a URL, which may have a token in it.
 func describe(stored sursa.Settings, fields []sursa.Field) string {
-	return strings.Join(lists.Map(fields, func(field sursa.Field) string {
+	return strings.Join(attribute.Map(fields, func(field sursa.Field) string {
 		switch field {
 		case sursa.FieldDescription:
 			return fmt.Sprintf("description (it holds %.200q)", stored.Description)

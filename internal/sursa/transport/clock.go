@@ -52,9 +52,15 @@ type ServerClock struct {
 type skewRange struct{ least, most time.Duration }
 
 func (c *ServerClock) set(header http.Header, sentAt time.Time) {
-	if date, err := http.ParseTime(header.Get("Date")); err == nil {
-		c.skew.Store(&skewRange{least: date.Sub(c.Local.Now()), most: date.Add(time.Second).Sub(sentAt)})
+	date, err := http.ParseTime(header.Get("Date"))
+	if err != nil {
+		return
 	}
+	// Sursa read its clock at some time between the request and the reply, and dropped up to a second.
+	c.skew.Store(&skewRange{
+		least: date.Sub(c.Local.Now()),
+		most:  date.Add(time.Second).Sub(sentAt),
+	})
 }
 
 func (c *ServerClock) bounds() *skewRange { return cmp.Or(c.skew.Load(), &skewRange{}) }

@@ -68,8 +68,11 @@ func (t doubtTracker) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // wasRefused tells whether the latest reply proves that its own request had no effect.
 func (ex *exchange) wasRefused() bool {
-	if ex.reply.Status == http.StatusConflict {
+	switch ex.reply.Status {
+	case http.StatusConflict:
 		return !ex.MayBeRunning(ex.reply)
+	case http.StatusFound, http.StatusSeeOther: // with which a server points at the result of a POST
+		return false
 	}
 	return ex.reply.Status >= 300 && ex.reply.Status < 500
 }

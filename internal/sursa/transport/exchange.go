@@ -37,6 +37,7 @@ type Reply struct {
 	Status int
 	Header http.Header
 	Body   []byte
+	SentAt time.Time // when its request left, on the local clock
 }
 
 // exchange is a call under way. It travels in the request's context,
@@ -47,9 +48,9 @@ type exchange struct {
 	startedAt time.Time
 	doubt     doubt
 	attempts  int
-	waited    time.Duration // at the gate
-	reply     Reply         // the latest
-	failure   error         // of the latest attempt
+	place     Place // in the group's queue
+	reply     Reply // the latest
+	failure   error // of the latest attempt
 }
 
 type exchangeKey struct{}
@@ -59,15 +60,17 @@ func exchangeOf(ctx context.Context) *exchange { return ctx.Value(exchangeKey{})
 // mayFailFast leaves out the writes that change a webhook or its secret. They are always sent, since one may fetch a lost secret.
 func (ex *exchange) mayFailFast() bool { return ex.Method == http.MethodGet || ex.Group != "" }
 
-// Do makes a call and returns the body of its successful reply.
-func (t *Transport) Do(ctx context.Context, call Call) ([]byte, error) {
+// Do makes a call and returns its successful reply.
+func (t *Transport) Do(ctx context.Context, call Call) (Reply, error) {
 	ex := &exchange{Call: call}
 	err := t.perform(ctx, ex)
-	return ex.reply.Body, err
+	return ex.reply, err
 }
 
 func (t *Transport) perform(ctx context.Context, ex *exchange) error {
-	ex.group, ex.startedAt = t.groupNamed(ex.Group), t.config.Clock.Now()
+	ex.group = t.groupNamed(ex.Group)
+	ex.place = placeIn(ctx)
+	ex.startedAt = t.config.Clock.Now()
 	if err := ex.group.outage.check(ex.startedAt); err != nil && ex.mayFailFast() {
 		return fmt.Errorf("%s was not sent, since other calls have just failed: %w", ex.Name, err)
 	}
@@ -106,6 +109,8 @@ func (t *Transport) explain(ctx context.Context, err error) error {
 		return fmt.Errorf("%s got no complete answer within the request timeout of %s", ex.Name, t.config.Timeout)
 	case isWaitError(err):
 		return fmt.Errorf("%w; %w", cmp.Or(ex.failure, fmt.Errorf("%s was not sent", ex.Name)), err)
+	case errors.Is(err, ErrTooLate):
+		return fmt.Errorf("%s was not sent: %w", ex.Name, err)
 	case errors.Is(err, ErrReplyTooLarge):
 		return fmt.Errorf("%s failed: %w", ex.Name, err)
 	case !ex.doubt.wasSent():

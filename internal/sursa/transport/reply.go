@@ -48,7 +48,7 @@ func (t wholeReply) read(request *http.Request) (*http.Response, error) {
 	if len(body) > ex.MaxReplyBytes {
 		return nil, fmt.Errorf("%w (over %d MiB)", ErrReplyTooLarge, ex.MaxReplyBytes>>20)
 	}
-	ex.reply = Reply{Status: response.StatusCode, Header: response.Header, Body: body}
+	ex.reply = Reply{Status: response.StatusCode, Header: response.Header, Body: body, SentAt: sentAt}
 	// Without Location, net/http has no redirect to parse, and so none to fail on or to quote.
 	response.Header.Del("Location")
 	return &http.Response{StatusCode: response.StatusCode, Header: response.Header, Body: http.NoBody}, nil

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
-	"github.com/hashicorp/terraform-plugin-log/tflog"
 )
 
 const (
@@ -31,7 +30,7 @@ func (t *Transport) judgeAttempt(ctx context.Context, transportErr error) bool {
 	}
 	ex.attempts++
 	ex.failure = t.explain(ctx, transportErr)
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || errors.Is(transportErr, ErrTooLate) {
 		return false
 	}
 	if isWaitError(transportErr) {
@@ -44,7 +43,7 @@ func (t *Transport) judgeAttempt(ctx context.Context, transportErr error) bool {
 	}
 	isFutile := ex.mayFailFast() && ex.group.outage.isOn()
 	if ex.attempts <= t.config.MaxRetries && !isFutile {
-		tflog.Warn(ctx, fmt.Sprintf("%s; trying again", ex.failure))
+		ex.logRetry(ctx)
 		return true
 	}
 	ex.failure = fmt.Errorf("%w; gave up after attempt %d", ex.failure, ex.attempts)

@@ -34,12 +34,12 @@ type Transport struct {
 
 // group is what the calls of one [Call.Group] share.
 type group struct {
-	pause  pause
+	queue  queue
 	outage outage
 }
 
 func (t *Transport) groupNamed(name string) *group {
-	shared, _ := t.groups.LoadOrStore(name, &group{})
+	shared, _ := t.groups.LoadOrStore(name, &group{queue: queue{clock: t.config.Clock}})
 	return shared.(*group)
 }
 

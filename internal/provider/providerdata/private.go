@@ -1,7 +1,4 @@
-// Package private keeps typed values in the part of a resource's state that users do not see.
-//
-// A refresh must write only what has really changed: Terraform reports any change here as drift.
-package private
+package providerdata
 
 import (
 	"context"
@@ -15,19 +12,20 @@ import (
 )
 
 // SavedWebhook says whose webhook a resource refers to, and when it was last written.
-const SavedWebhook Key[inventory.SavedWebhook] = "claim"
+const SavedWebhook PrivateKey[inventory.SavedWebhook] = "claim"
 
-// State is a resource's private state.
-type State interface {
+// PrivateState is the part of a resource's state that users do not see.
+// A refresh must write only what has really changed: Terraform reports any change here as drift.
+type PrivateState interface {
 	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
 	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
 }
 
-// Key names a value of type T in private state.
-type Key[T any] string
+// PrivateKey names a value of type T in private state.
+type PrivateKey[T any] string
 
 // Get returns the value, or the zero value if there is none.
-func (key Key[T]) Get(ctx context.Context, state State, diags *diag.Diagnostics) T {
+func (key PrivateKey[T]) Get(ctx context.Context, state PrivateState, diags *diag.Diagnostics) T {
 	var value T
 	stored, getDiags := state.GetKey(ctx, string(key))
 	diags.Append(getDiags...)
@@ -41,7 +39,7 @@ func (key Key[T]) Get(ctx context.Context, state State, diags *diag.Diagnostics)
 }
 
 // Set stores the value. The zero value removes it.
-func (key Key[T]) Set(ctx context.Context, state State, value T, diags *diag.Diagnostics) {
+func (key PrivateKey[T]) Set(ctx context.Context, state PrivateState, value T, diags *diag.Diagnostics) {
 	var stored []byte
 	if !reflect.ValueOf(value).IsZero() {
 		stored, _ = json.Marshal(value) // only plain data is kept here

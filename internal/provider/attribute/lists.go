@@ -1,5 +1,4 @@
-// Package lists converts lists.
-package lists
+package attribute
 
 // Map converts each element. It never returns nil, which Terraform would show as null instead of [].
 func Map[From, To any](from []From, convert func(From) To) []To {
