@@ -72,7 +72,8 @@ func (a RunningApply) Signal(signal syscall.Signal) {
 
 // HoldReply lets the next request to a route take effect, and keeps its reply back until release is called.
 func (w *World) HoldReply(route sandbox.Route) (tookEffect <-chan struct{}, release func()) {
-	done, released := make(chan struct{}), make(chan struct{})
+	done := make(chan struct{})
+	released := make(chan struct{})
 	w.Inject(route, 1, func(rw http.ResponseWriter, r *http.Request, next http.Handler) {
 		reply := httptest.NewRecorder()
 		next.ServeHTTP(reply, r)

@@ -83,7 +83,8 @@ func (p *Project) attach(servers map[string]tfprotov6.ProviderServer) {
 	var entries []string
 	for source, server := range servers {
 		ctx, stop := context.WithCancel(context.Background())
-		ready, closed := make(chan *goplugin.ReattachConfig), make(chan struct{})
+		ready := make(chan *goplugin.ReattachConfig)
+		closed := make(chan struct{})
 		go tf6server.Serve(driver.Hosts[0]+"/"+source, func() tfprotov6.ProviderServer { return server }, //nolint:errcheck // it fails only for a bad option
 			tf6server.WithDebug(ctx, ready, closed), tf6server.WithGoPluginLogger(hclog.NewNullLogger()), tf6server.WithoutLogStderrOverride())
 		p.t.Cleanup(func() { stop(); <-closed })

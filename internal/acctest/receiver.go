@@ -52,7 +52,8 @@ func (r *Receiver) Hold(secret string) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.keyring, r.secret = keyring, secret
+	r.keyring = keyring
+	r.secret = secret
 }
 
 func (r *Receiver) currentKeyring() *verify.Keyring {

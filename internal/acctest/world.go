@@ -59,7 +59,9 @@ func NewNeighbour(t *testing.T, options ...sandbox.Options) *World {
 	require.NoError(t, err)
 	t.Cleanup(listening.Close)
 
-	w.Endpoint, w.Certificate, w.ReceiverURL = listening.Endpoint, listening.Certificate, receiving.URL
+	w.Endpoint = listening.Endpoint
+	w.Certificate = listening.Certificate
+	w.ReceiverURL = receiving.URL
 	w.Clock.sursa = w.Server
 	w.Store = &SecretStore{world: w}
 	return w
@@ -125,7 +127,8 @@ func (w *World) Verifies(secret string) bool {
 func (w *World) Pause() (exhausted, queued string) {
 	w.Receiver.Hold(w.Webhook().Secrets[0])
 	w.Receiver.Answer(http.StatusInternalServerError)
-	exhausted, queued = w.PublishCard(), w.PublishCard()
+	exhausted = w.PublishCard()
+	queued = w.PublishCard()
 	w.Advance(4 * Day)
 	require.Equal(w.t, "paused", w.Webhook().Status)
 	w.Receiver.Answer(0)

@@ -80,7 +80,8 @@ func (a *App) secretToConfirm(ctx context.Context, command *cli.Command) (string
 	if err != nil {
 		return "", err
 	}
-	if secrets = slices.Compact(secrets); len(secrets) > 1 {
+	secrets = slices.Compact(secrets)
+	if len(secrets) > 1 {
 		return "", fmt.Errorf("there are %d secrets, and %w", len(secrets), receiver.ErrSeveralSecrets)
 	}
 	return verify.RealSecret(secrets[0])

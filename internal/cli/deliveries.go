@@ -106,7 +106,8 @@ func (a *App) noteListEnd(rows int, hasMore bool) {
 func (a *App) printDeliveries(rows []sursa.Delivery, now time.Time) {
 	shown := a.newTable(now, "DELIVERY", "QUEUED", "EVENT", "TYPE", "STATUS", "ATTEMPTS", "NEXT ATTEMPT", "LAST ANSWER")
 	for _, d := range rows {
-		last, answer := d.LastAttempt(), ""
+		last := d.LastAttempt()
+		answer := ""
 		if len(d.Attempts) > 0 {
 			answer = last.Outcome.String()
 		}

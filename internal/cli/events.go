@@ -39,7 +39,7 @@ func (a *App) events(ctx context.Context, command *cli.Command) error {
 	if err := cmp.Or(typesErr, sinceErr, limitErr, nameErr, idsErr, invErr); err != nil {
 		return err
 	}
-	if len(ids) > 1 || len(ids) == 1 && (command.IsSet("events") || command.IsSet("since") || command.IsSet("limit")) {
+	if len(ids) > 1 || (len(ids) == 1 && (command.IsSet("events") || command.IsSet("since") || command.IsSet("limit"))) {
 		return errors.New("name one event, or list the feed with -events, -since and -limit")
 	}
 	webhook, err := findIfNamed(ctx, inv, name)

@@ -33,7 +33,9 @@ func (a *App) root() *cli.Command {
 			group(setUp, a.sandboxCommand(), a.conformanceCommand(), a.versionCommand())),
 		EnableShellCompletion: true,
 		ConfigureShellCompletionCommand: func(completion *cli.Command) {
-			completion.Hidden, completion.Category, completion.Usage = false, setUp, "print the completion script for bash, zsh, fish or pwsh"
+			completion.Hidden = false
+			completion.Category = setUp
+			completion.Usage = "print the completion script for bash, zsh, fish or pwsh"
 		},
 		Action: func(_ context.Context, command *cli.Command) error {
 			if command.Args().Present() {
@@ -75,7 +77,8 @@ func usageError(_ context.Context, command *cli.Command, err error, _ bool) erro
 		for _, flag := range command.VisibleFlags() {
 			names = append(names, "-"+flag.Names()[0])
 		}
-		err, suggestion = fmt.Errorf("unknown flag %s", typed), didYouMean(typed, names)
+		err = fmt.Errorf("unknown flag %s", typed)
+		suggestion = didYouMean(typed, names)
 	}
 	return advised{err, suggestion + "-help lists the flags."}
 }

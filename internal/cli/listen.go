@@ -83,7 +83,8 @@ func (a *App) postFrom(ctx context.Context, command *cli.Command, listener *forw
 	withSecret := ""
 	posting.Secrets, err = a.secrets(ctx, command)
 	if errors.Is(err, errNoSecret) {
-		posting.Secrets, err = []string{ownSecret}, nil
+		posting.Secrets = []string{ownSecret}
+		err = nil
 		withSecret = secretVariable + "=$(" + commandLine("listen", "-print-secret") + ") "
 		standard, _ := verify.StandardSecret(ownSecret) // it was just encoded
 		a.printf("Signing with this secret, which the receiver needs: %s", ownSecret)

@@ -75,7 +75,8 @@ func withoutControls(line string) string {
 
 // progressf stays silent for work that is over quickly.
 func (a *App) progressf(format string, args ...any) {
-	p, now := &a.progress, a.Clock.Now()
+	p := &a.progress
+	now := a.Clock.Now()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	interval := plainInterval
@@ -92,7 +93,9 @@ func (a *App) progressf(format string, args ...any) {
 	if line == p.text && !a.IsTerminal {
 		return
 	}
-	p.shownAt, p.isOpen, p.text = now, a.IsTerminal, line
+	p.shownAt = now
+	p.isOpen = a.IsTerminal
+	p.text = line
 	if a.IsTerminal {
 		fmt.Fprint(a.Stderr, eraseLine+line)
 	} else {
@@ -127,7 +130,8 @@ type estimate struct {
 // timeLeft returns a clause such as ", about 2 minutes left", or "" until the pace is known.
 func (e *estimate) timeLeft(now time.Time, done, total int) string {
 	if e.startedAt.IsZero() {
-		e.startedAt, e.doneAtStart = now, done
+		e.startedAt = now
+		e.doneAtStart = done
 	}
 	spent := now.Sub(e.startedAt)
 	if done <= e.doneAtStart || done == total || spent < time.Second {

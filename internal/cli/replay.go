@@ -107,7 +107,8 @@ func (a *App) prepareReplay(ctx context.Context, command *cli.Command) (forward.
 	if err != nil {
 		return replay, err
 	}
-	replay.Client, replay.Until = inv.API, inv.API.TimeOf(ctx, until)
+	replay.Client = inv.API
+	replay.Until = inv.API.TimeOf(ctx, until)
 	if command.IsSet("until") && !replay.Until.After(replay.Start.Since) {
 		return replay, fmt.Errorf("-until (%s) must be later than -since (%s)", timeText(replay.Until), timeText(replay.Start.Since))
 	}

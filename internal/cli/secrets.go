@@ -20,13 +20,15 @@ var errNoSecret = errors.New("put the receiver's signing secret in " + secretVar
 
 // secrets returns the signing secrets as Sursa spells them. Its errors never quote one.
 func (a *App) secrets(ctx context.Context, command *cli.Command) ([]string, error) {
-	source, text := secretVariable, a.Getenv(secretVariable)
+	source := secretVariable
+	text := a.Getenv(secretVariable)
 	if command.IsSet("secret-file") {
 		content, err := a.readText(ctx, command.String("secret-file"), maxSecretFileBytes)
 		if err != nil {
 			return nil, fmt.Errorf("-secret-file: %w", err)
 		}
-		source, text = "-secret-file", string(content)
+		source = "-secret-file"
+		text = string(content)
 	} else if strings.TrimSpace(text) == "" {
 		return nil, errNoSecret
 	}
@@ -67,7 +69,8 @@ func (a *App) withoutNames(text string) (string, error) {
 		case strings.Contains(strings.ToUpper(parts[2]), "SURSA"):
 			ours = append(ours, parts[3])
 		default:
-			others, otherNames = append(others, parts[3]), append(otherNames, parts[2])
+			others = append(others, parts[3])
+			otherNames = append(otherNames, parts[2])
 		}
 	}
 	if len(ours) == 0 && len(others) > 1 {

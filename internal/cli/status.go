@@ -109,9 +109,11 @@ func (a *App) printStatus(report recovery.Report) {
 	shown := a.newTable(report.At, "WEBHOOK", "HOST", "HEALTH", "STATUS", "QUEUED", "EXHAUSTED", "FAILING SINCE", "LAST SUCCESS", "SECRET AGE", "DESCRIPTION")
 	healthy := 0
 	for _, h := range report.Rows {
-		queued, exhausted := strconv.Itoa(h.Queued), strconv.Itoa(h.Exhausted)
+		queued := strconv.Itoa(h.Queued)
+		exhausted := strconv.Itoa(h.Exhausted)
 		if !wasRead(h) {
-			queued, exhausted = "?", "?"
+			queued = "?"
+			exhausted = "?"
 		}
 		shown.add(!h.Healthy(), string(h.Webhook.ID), sursa.Host(h.Webhook.URL), cmp.Or(strings.ToUpper(string(h.Problem)), "ok"), string(h.Webhook.Status),
 			queued, exhausted, shown.time(h.FailingSince), shown.time(h.LastSuccessAt), age(h.Webhook.SecretIssuedAt(), report.At), shorten(h.Description, maxDescriptionWidth))

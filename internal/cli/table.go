@@ -34,7 +34,8 @@ func (t *table) add(isBad bool, cells ...string) {
 	for i, cell := range cells {
 		cells[i] = cmp.Or(scrub.Printable(cell), "-")
 	}
-	t.rows, t.isBad = append(t.rows, cells), append(t.isBad, isBad)
+	t.rows = append(t.rows, cells)
+	t.isBad = append(t.isBad, isBad)
 }
 
 func (t *table) time(at time.Time) string {

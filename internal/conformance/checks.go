@@ -114,7 +114,7 @@ func checkList(p *probe) {
 	if slices.Contains([]int{http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}, first.status) {
 		p.conclude(Absent, "no duplicate guard, import by URL, sursa_webhooks or query")
 	}
-	for cursor, pages := "", 0; pages == 0 || cursor != "" && pages < 250; pages++ {
+	for cursor, pages := "", 0; pages == 0 || (cursor != "" && pages < 250); pages++ {
 		var rows []object
 		rows, cursor = p.readPage("/v1/webhooks?limit=200", cursor)
 		for _, row := range rows {
@@ -189,13 +189,14 @@ func checkIdempotency(p *probe) {
 	p.expect(second.body.text("secret") == first.body.text("secret"), "a repeated create does not replay the secret")
 
 	key = uuid.NewString()
-	rival, raced := *p, make(chan reply)
+	rival := *p
+	raced := make(chan reply)
 	go func() { raced <- rival.send("POST", path+"/rotate-secret", "{}", key) }()
 	replies := []reply{p.send("POST", path+"/rotate-secret", "{}", key), <-raced}
 	replay := p.send("POST", path+"/rotate-secret", "{}", key)
 	for _, got := range replies {
 		inProgress := got.status == http.StatusConflict
-		p.expect(inProgress || got.status/100 == 2 && got.body.text("secret") == replay.body.text("secret"),
+		p.expect(inProgress || (got.status/100 == 2 && got.body.text("secret") == replay.body.text("secret")),
 			"a repeated rotation neither replays the secret nor answers 409")
 	}
 }

@@ -51,7 +51,7 @@ func checkLogOrder(p *probe) {
 	p.succeed("POST", path+"/test", "{}")
 	log := p.readLog(path)
 	for i, delivery := range log {
-		isOlder := i == 0 || as[int64](delivery["sequence"]) < as[int64](log[i-1]["sequence"]) && !delivery.time("created_at").After(log[i-1].time("created_at"))
+		isOlder := i == 0 || (as[int64](delivery["sequence"]) < as[int64](log[i-1]["sequence"]) && !delivery.time("created_at").After(log[i-1].time("created_at")))
 		p.expect(isOlder, "deliveries do not come newest first")
 		// The feed has every real event, and no test event.
 		inFeed := p.send("GET", "/v1/webhook-events/"+url.PathEscape(delivery.text("event_id")), "", "")

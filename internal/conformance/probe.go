@@ -105,7 +105,8 @@ func (p *probe) wait(span time.Duration) {
 
 func (p *probe) conclude(v Verdict, format string, args ...any) {
 	if p.result.Verdict == "" {
-		p.result.Verdict, p.result.Note = v, fmt.Sprintf(format, args...)
+		p.result.Verdict = v
+		p.result.Note = fmt.Sprintf(format, args...)
 	}
 }
 
@@ -184,7 +185,8 @@ func (p *probe) readPage(path, cursor string) (rows []object, next string) {
 		}
 		page := p.succeed("GET", path+query, "")
 		p.expectShape("a page", page, pageShape)
-		rows, cursor = as[[]object](page["data"]), as[string](page["next_cursor"])
+		rows = as[[]object](page["data"])
+		cursor = as[string](page["next_cursor"])
 		if len(rows) > 0 || cursor == "" {
 			return rows, cursor
 		}

@@ -14,7 +14,7 @@ func IsSame(a, b time.Time) bool { return !IsLater(a, b) && !IsLater(b, a) }
 // IsStoredAs is [IsSame] for a time from the reply to a write and one from a later read.
 // The reply may have dropped the fraction that the database then rounded up.
 func IsStoredAs(replied, read time.Time) bool {
-	return IsSame(replied, read) || IsWholeSecond(replied) && read.Sub(replied) == time.Second
+	return IsSame(replied, read) || (IsWholeSecond(replied) && read.Sub(replied) == time.Second)
 }
 
 // IsWholeSecond tells whether a time has no fraction.

@@ -32,7 +32,8 @@ func (inv *Inventory) findByID(ctx context.Context, text string) (sursa.Webhook,
 	if errors.Is(err, ErrNotFoundForKey) {
 		// Reads may not show a webhook yet that this run has just created.
 		if own := inv.records.of(id); own.created != nil && own.isAheadOf(askedAt) {
-			read, err = own.webhook, nil
+			read = own.webhook
+			err = nil
 		}
 	}
 	if err != nil && !errors.Is(err, ErrNotFoundForKey) {

@@ -67,7 +67,10 @@ func (p *sursaProvider) Configure(ctx context.Context, req provider.ConfigureReq
 	var given config
 	resp.Diagnostics.Append(req.Config.Get(ctx, &given)...)
 	data := p.newData(given, req.TerraformVersion, &resp.Diagnostics)
-	resp.ResourceData, resp.DataSourceData, resp.ListResourceData, resp.ActionData = data, data, data, data
+	resp.ResourceData = data
+	resp.DataSourceData = data
+	resp.ListResourceData = data
+	resp.ActionData = data
 }
 
 func (p *sursaProvider) newData(given config, terraformVersion string, diags *diag.Diagnostics) *providerdata.Data {
@@ -105,9 +108,11 @@ var (
 // read returns "" if neither is set. Its errors point at no attribute, because Terraform
 // would print that line with the credential in it.
 func (s setting) read(value types.String, diags *diag.Diagnostics) string {
-	source, text := s.name, value.ValueString()
+	source := s.name
+	text := value.ValueString()
 	if value.IsNull() {
-		source, text = s.variable, os.Getenv(s.variable)
+		source = s.variable
+		text = os.Getenv(s.variable)
 	}
 	if strings.TrimSpace(text) == "" {
 		if !value.IsNull() {

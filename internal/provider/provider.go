@@ -41,7 +41,8 @@ var (
 )
 
 func (p *sursaProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
-	resp.TypeName, resp.Version = "sursa", p.Version
+	resp.TypeName = "sursa"
+	resp.Version = p.Version
 }
 
 func (*sursaProvider) Resources(context.Context) []func() resource.Resource {

@@ -64,14 +64,17 @@ func (s *Sender) Check(ctx context.Context) (Report, error) {
 		finding := Finding{Must: next.must(), Probe: next.name, Verdict: Skipped}
 		if first.Accepted() && ctx.Err() == nil {
 			answer := s.Post(ctx, next.build(p), never)
-			finding, answers = next.judge(answer), append(answers, answer)
+			finding = next.judge(answer)
+			answers = append(answers, answer)
 		}
 		report.Findings = append(report.Findings, finding)
 	}
 	for _, taboo := range taboos {
 		finding := Finding{Must: "never", Probe: taboo.name, Verdict: Passed}
 		if i := slices.IndexFunc(answers, taboo.isBroken); i >= 0 {
-			finding.Verdict, finding.Answer, finding.Fix = Failed, answers[i].String(), taboo.fix
+			finding.Verdict = Failed
+			finding.Answer = answers[i].String()
+			finding.Fix = taboo.fix
 		}
 		report.Findings = append(report.Findings, finding)
 	}
@@ -90,9 +93,13 @@ func (p probe) judge(answer Answer) Finding {
 	finding := Finding{Must: p.must(), Probe: p.name, Verdict: Passed, Answer: fmt.Sprint("answered ", answer.Status)}
 	switch {
 	case answer.Status == 0: // no refusal either, since the receiver may have crashed
-		finding.Verdict, finding.Answer, finding.Fix = Failed, answer.String(), "Answer this request with a status. "+p.fix
+		finding.Verdict = Failed
+		finding.Answer = answer.String()
+		finding.Fix = "Answer this request with a status. " + p.fix
 	case answer.Accepted() != p.mustAccept:
-		finding.Verdict, finding.Answer, finding.Fix = Failed, answer.brief(), p.fix
+		finding.Verdict = Failed
+		finding.Answer = answer.brief()
+		finding.Fix = p.fix
 	}
 	return finding
 }

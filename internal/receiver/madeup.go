@@ -69,7 +69,8 @@ func (m MadeUp) message(now time.Time) Message {
 		body.Data = fmt.Appendf(nil, `{%q:{"id":%s,"title":"An example"}}`, kind, body.Object.ID)
 	}
 	if m.IsThin {
-		body.Payload, body.Data = "thin", nil
+		body.Payload = "thin"
+		body.Data = nil
 	}
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)

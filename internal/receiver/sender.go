@@ -87,7 +87,8 @@ type Message struct {
 // signedWith fixes the message's signatures: for its body as it is now, with these secrets, and at a time that is off by skew.
 func (m Message) signedWith(skew time.Duration, secrets ...string) Message {
 	keyring, _ := verify.NewKeyring(secrets...) // they have been decoded before
-	delivery, body := m.Delivery, m.Body
+	delivery := m.Delivery
+	body := m.Body
 	delivery.Attempt = 1
 	m.header = func(now time.Time) http.Header { return keyring.Header(delivery, now.Add(skew), body) }
 	return m
@@ -165,7 +166,8 @@ func (a *attempt) announceInterrupt(ctx context.Context) (end func()) {
 
 // sign is done for each attempt, since a pause may outlast a timestamp.
 func (a *attempt) sign(request *http.Request) {
-	s, m := a.sender, &a.message
+	s := a.sender
+	m := &a.message
 	m.Attempt++
 	if m.header != nil {
 		maps.Copy(request.Header, m.header(s.Clock.Now()))

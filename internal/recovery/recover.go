@@ -75,7 +75,9 @@ func (r Recovery) currentHealth(ctx context.Context, found Health) (_ Health, er
 	if found.Err != nil || found.Problem == Missing {
 		return found, found.Err
 	}
-	api, webhook, log := r.Inventory.API, found.Webhook, found.log
+	api := r.Inventory.API
+	webhook := found.Webhook
+	log := found.log
 	oldest := api.Local.Now().Add(-inventory.MaxAge)
 	if log == nil || log.readAt.Before(oldest) || r.EventID != "" {
 		if log, err = r.Rules.readWindow(ctx, api, LogQuery{Webhook: webhook.ID, Watch: r.EventID}); err != nil {

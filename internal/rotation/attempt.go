@@ -26,10 +26,20 @@ func (state State) isSupersededUnseen() bool {
 
 // isMissingLostSecret tells whether the failed attempt explains why state lacks the current secret.
 func (state State) isMissingLostSecret() bool {
-	failed, latest := state.Failed, state.LatestKnown()
-	lacksSecret := state.Status == Superseded || state.Status == Imported
+	failed := state.Failed
+	if !failed.mayHaveRotated() {
+		return false
+	}
+	if state.isSupersededUnseen() {
+		return true
+	}
+	latest := state.LatestKnown()
 	cameDuringAttempt := isBetween(latest, failed.After, failed.GaveUpAt) || failed.covers(latest)
-	return failed.mayHaveRotated() && (state.isSupersededUnseen() || lacksSecret && cameDuringAttempt)
+	return state.lacksCurrentSecret() && cameDuringAttempt
+}
+
+func (state State) lacksCurrentSecret() bool {
+	return state.Status == Superseded || state.Status == Imported
 }
 
 func (state State) mayFetchLost(config Config) bool {
@@ -70,15 +80,24 @@ func hours(count int64) time.Duration { return time.Duration(count) * time.Hour 
 
 // failed records a request that gave no secret.
 func (state State) failed(config Config, request Request, result Result) State {
-	hadNoEffect := result.EffectBy.IsZero()
+	if !state.Describes(config) {
+		return state
+	}
 	// An attempt that may be the cause of a rotation stays on record until its secret is fetched.
 	explainsRotation := state.mayFetchLost(config) || state.isSupersededUnseen()
-	if !state.Describes(config) || explainsRotation && (request.Key == state.Failed.Key || hadNoEffect) {
+	addsNothing := request.Key == state.Failed.Key || !result.mayHaveRotated()
+	if explainsRotation && addsNothing {
 		return state
 	}
 	state.Failed = Attempt{
-		Key: request.Key, OverlapHours: request.OverlapHours, Intent: intent(config), Refused: hadNoEffect,
-		After: state.LatestKnown(), SentAt: result.SentAt, EffectBy: result.EffectBy, GaveUpAt: result.EndedAt,
+		Key:          request.Key,
+		OverlapHours: request.OverlapHours,
+		Intent:       intent(config),
+		Refused:      !result.mayHaveRotated(),
+		After:        state.LatestKnown(),
+		SentAt:       result.SentAt,
+		EffectBy:     result.EffectBy,
+		GaveUpAt:     result.EndedAt,
 	}
 	return state
 }

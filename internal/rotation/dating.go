@@ -19,58 +19,78 @@ const (
 
 // datedSecret is what is known of a secret from a reply.
 type datedSecret struct {
-	standing              standing
-	rotatedAt, overlapEnd time.Time
-	supersededAt          time.Time // of a rotation that may have come after it
+	standing     standing
+	rotatedAt    time.Time
+	overlapEnd   time.Time // zero if none is open
+	supersededAt time.Time // of a rotation that may have come after it
 }
 
-// needsReadToDate is also true where times come in whole seconds. Later refreshes compare with reads,
-// and could not tell this rotation, rounded another way, from someone else's a second later.
+// needsReadToDate tells whether the reply alone leaves the time of the rotation in doubt.
 func (run Run) needsReadToDate(result Result) bool {
-	if !run.before.HasTimes || result.RotatedAt.IsZero() {
-		return run.before.HasTimes
+	if !run.before.HasTimes {
+		return false // a read would tell nothing
 	}
-	return run.isNewByReply(result) && (duration.IsWholeSecond(result.RotatedAt) || duration.IsWholeSecond(run.before.SecretSince))
+	if result.RotatedAt.IsZero() {
+		return true
+	}
+	// Later refreshes compare with reads. With whole seconds, they could not tell
+	// this rotation, rounded another way, from someone else's a second later.
+	mayBeRounded := duration.IsWholeSecond(result.RotatedAt) || duration.IsWholeSecond(run.before.SecretSince)
+	return run.isNewByReply(result) && mayBeRounded
 }
 
+// isNewByReply tells whether the request made the secret, as opposed to getting a replay.
 func (run Run) isNewByReply(result Result) bool {
 	return run.hasNewKey() || duration.IsLater(result.RotatedAt, run.before.SecretSince)
 }
 
 // date judges a secret by the times in its reply, or else by a read.
 func (run Run) date(result Result) datedSecret {
-	secret, read, isDated := run.byReply(result), result.Read, !result.RotatedAt.IsZero()
-	switch {
-	case !run.before.HasTimes:
+	secret := run.byReply(result)
+	if !run.before.HasTimes {
 		return secret
-	case isDated && !run.isNewByReply(result):
-		return run.replay(duration.IsStoredAs(result.RotatedAt, run.before.SecretSince))
-	case run.IsNewRotation(read) && read.SecretSince.After(secret.rotatedAt) && !duration.IsStoredAs(secret.rotatedAt, read.SecretSince):
-		secret.supersededAt = read.SecretSince
+	}
+	hasTime := !result.RotatedAt.IsZero()
+	if hasTime && !run.isNewByReply(result) {
+		isLatest := duration.IsStoredAs(result.RotatedAt, run.before.SecretSince)
+		return run.replay(isLatest)
+	}
+	if run.IsNewRotation(result.Read) {
+		return secret.correctedBy(*result.Read)
+	}
+	if hasTime || run.hasNewKey() {
 		return secret
-	case run.IsNewRotation(read):
-		return datedSecret{rotatedAt: read.SecretSince, overlapEnd: read.OverlapEnd}
-	case isDated || run.hasNewKey():
-		return secret
-	case read == nil:
+	}
+
+	// The key was used before, and the reply has no time.
+	if result.Read == nil {
 		return datedSecret{standing: isUndecided}
 	}
+	// A read shows nothing new, so this is a replay. Only the record of a failed attempt can tie it to the latest rotation.
 	failed := run.planned.Failed
-	return run.replay(run.Request.Key == failed.Key && failed.covers(run.before.SecretSince))
+	isLatest := run.Request.Key == failed.Key && failed.covers(run.before.SecretSince)
+	return run.replay(isLatest)
 }
 
-// byReply estimates what the reply leaves out. The rotation gets the latest time that it can have, so that it is
-// never taken for someone else's. The overlap gets the earliest end, so that no ended secret is called previous.
+// correctedBy takes the times from a read that shows a new rotation, unless that is later than this one can be.
+func (secret datedSecret) correctedBy(read Report) datedSecret {
+	isAnotherRotation := read.SecretSince.After(secret.rotatedAt) && !duration.IsStoredAs(secret.rotatedAt, read.SecretSince)
+	if isAnotherRotation {
+		secret.supersededAt = read.SecretSince
+		return secret
+	}
+	return datedSecret{rotatedAt: read.SecretSince, overlapEnd: read.OverlapEnd}
+}
+
+// byReply estimates what the reply leaves out. The rotation gets the latest time
+// that it can have, so that it is never taken for someone else's.
 func (run Run) byReply(result Result) datedSecret {
-	secret := datedSecret{rotatedAt: cmp.Or(result.RotatedAt, result.EffectBy), overlapEnd: result.OverlapEnd}
+	secret := datedSecret{
+		rotatedAt:  cmp.Or(result.RotatedAt, result.EffectBy),
+		overlapEnd: result.OverlapEnd,
+	}
 	if !result.TellsOverlap {
-		start, overlap := result.SentAt, run.Request.OverlapHours
-		if failed := run.planned.Failed; !run.before.HasTimes && !run.hasNewKey() {
-			// Either request may have been the one that took effect. If none is wanted now, the overlap is revoked anyway.
-			lost := run.planned.lostOverlapHours(run.before)
-			start, overlap = cmp.Or(failed.SentAt, failed.GaveUpAt), min(lost, cmp.Or(overlap, lost))
-		}
-		secret.overlapEnd = cmp.Or(result.RotatedAt, start).Add(hours(overlap))
+		secret.overlapEnd = run.earliestOverlapEnd(result)
 	}
 	if !secret.overlapEnd.After(secret.rotatedAt) {
 		secret.overlapEnd = time.Time{}
@@ -78,14 +98,31 @@ func (run Run) byReply(result Result) datedSecret {
 	return secret
 }
 
+// earliestOverlapEnd errs early, so that no secret which has ended is called previous.
+func (run Run) earliestOverlapEnd(result Result) time.Time {
+	start := result.SentAt
+	overlapHours := run.Request.OverlapHours
+
+	// Without times, either this request or the lost one may have been the one that took effect.
+	if !run.before.HasTimes && !run.hasNewKey() {
+		lost := run.planned.Failed
+		start = cmp.Or(lost.SentAt, lost.GaveUpAt)
+		lostHours := run.planned.lostOverlapHours(run.before)
+		// If no overlap is wanted now, that of the lost request still has to be revoked.
+		if overlapHours == 0 || lostHours < overlapHours {
+			overlapHours = lostHours
+		}
+	}
+	return cmp.Or(result.RotatedAt, start).Add(hours(overlapHours))
+}
+
 // replay accepts a replayed secret only as the latest rotation's, and only if state is missing that one.
 // Otherwise the request was for a new secret, and an old key happened to come round again.
 func (run Run) replay(isLatest bool) datedSecret {
-	before, planned := run.before, run.planned
-	isMissing := planned.Status == Superseded || planned.Status == Imported
+	before := run.before
 	// Once its overlap is over, rotating again costs no secret, and settles the schedule.
 	isDueAlready := before.OverlapEnd.IsZero() && isDue(before.SecretSince, run.config.Period.Value, before.Now)
-	if !isLatest || !isMissing || isDueAlready {
+	if !isLatest || !run.planned.lacksCurrentSecret() || isDueAlready {
 		return datedSecret{standing: isStale}
 	}
 	return datedSecret{standing: isFetched, rotatedAt: before.SecretSince, overlapEnd: before.OverlapEnd}

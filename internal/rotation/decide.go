@@ -154,12 +154,13 @@ func decideNext(config Config, state State, now time.Time) Decision {
 	schedule := judgeSchedule(config, state, now)
 	// Adopting would swallow a rotation that is asked for, or the secret of an apply that was killed.
 	mayCorrect := state.mayBeGivenAnother(config) && !state.hadReasonToRotate(config)
+	mayTurnOutToFetch := state.isMissingLostSecret() && config.isIntentUnknown()
 
 	switch {
 	case state.mayFetchLost(config):
 		return Decision{Step: FetchLost, Reason: ReplyLost, Hazards: rotationHazards(config, false)}
 
-	case state.Status == Imported && (config.ExistingSecret.Unknown || state.isMissingLostSecret() && config.isIntentUnknown()):
+	case state.Status == Imported && (config.ExistingSecret.Unknown || mayTurnOutToFetch):
 		return Decision{Step: DecideAtApply, Reason: SecretNotGiven, Hazards: append(ifRotating, TrustsSecret)}
 	case state.Status == Imported && config.ExistingSecret.Value != "":
 		return Decision{Step: Adopt, Reason: SecretGiven, Hazards: []Hazard{TrustsSecret}}
@@ -218,7 +219,8 @@ func mayRevoke(config Config, state State) bool {
 // mayBeGivenAnother tells whether existing_secret_wo may differ from an adopted secret that state still holds.
 func (state State) mayBeGivenAnother(config Config) bool {
 	given := config.ExistingSecret
-	return state.Notes.Adopted != "" && (given.Unknown || !slices.Contains([]string{"", state.Notes.Adopted, state.Notes.AdoptedBefore}, given.Value))
+	isAnother := given.Value != "" && given.Value != state.Notes.Adopted && given.Value != state.Notes.AdoptedBefore
+	return state.Notes.Adopted != "" && (given.Unknown || isAnother)
 }
 
 func (state State) inputChanged(config Config) bool {

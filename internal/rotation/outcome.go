@@ -22,21 +22,26 @@ func (run Run) stateWith(secret datedSecret) State {
 		next.Notes.RevocationPending = hasOverlap && run.config.OverlapHours.Value == 0
 	} else {
 		next.noteLaterRotation(secret.supersededAt)
-		next.Status, next.HasPrevious = Superseded, false
+		next.Status = Superseded
+		next.HasPrevious = false
 	}
 	return next.configured(run.config)
 }
 
 // followsStoredSecret tells whether the secret in state is the one just before this, and so signs during the overlap.
 func (run Run) followsStoredSecret(secret datedSecret) bool {
-	planned, config := run.planned, run.config
+	planned := run.planned
+	holdsNoSecret := !planned.Describes(run.config) || planned.Status == Imported
+	mayHoldWrongSecret := planned.mayBeGivenAnother(run.config)
 	switch {
-	case !planned.Describes(config) || planned.Status == Imported || planned.mayBeGivenAnother(config):
+	case holdsNoSecret || mayHoldWrongSecret:
 		return false
 	case secret.standing == isFetched:
-		wasOurs := planned.mayFetchLost(config) || planned.hadReasonToRotate(config)
-		return wasOurs && duration.IsSame(planned.Notes.FirstLater, secret.rotatedAt)
+		wasOurs := planned.mayFetchLost(run.config) || planned.hadReasonToRotate(run.config)
+		cameNext := duration.IsSame(planned.Notes.FirstLater, secret.rotatedAt)
+		return wasOurs && cameNext
 	case planned.isSupersededUnseen():
+		// The same key rotates once at most, whichever of its requests took effect.
 		return run.Request.Key == planned.Failed.Key
 	}
 	return planned.Status != Superseded
@@ -44,13 +49,16 @@ func (run Run) followsStoredSecret(secret datedSecret) bool {
 
 // Kept returns the state after a step that leaves the secret alone.
 func (state State) Kept(config Config) State {
-	state.Status, state.Notes.RevocationPending = Current, false
+	state.Status = Current
+	state.Notes.RevocationPending = false
 	return state.configured(config)
 }
 
 // Revoked returns the state without its overlap.
 func (state State) Revoked() State {
-	state.OverlapEnd, state.HasPrevious, state.Notes.RevocationPending = time.Time{}, false, false
+	state.OverlapEnd = time.Time{}
+	state.HasPrevious = false
+	state.Notes.RevocationPending = false
 	return state
 }
 
@@ -62,7 +70,12 @@ func (state State) Adopted(config Config, now time.Time) State {
 	state.RotatedAt = state.LatestKnown()
 	state.Status = statusAt(state.RotatedAt, config.Period.Value, now)
 	state.Version = nextVersion(state.Version, state.RotatedAt)
-	state.Notes, state.Failed = Notes{Adopted: config.ExistingSecret.Value, AdoptedBefore: state.Notes.AdoptedBefore, OverlapUnknown: state.Notes.OverlapUnknown}, Attempt{}
+	state.Notes = Notes{
+		Adopted:        config.ExistingSecret.Value,
+		AdoptedBefore:  state.Notes.AdoptedBefore,
+		OverlapUnknown: state.Notes.OverlapUnknown,
+	}
+	state.Failed = Attempt{}
 	return state.configured(config)
 }
 

@@ -32,8 +32,9 @@ type Result struct {
 	EndedAt  time.Time // no earlier than its last retry ended
 
 	// From the reply, which need not have them.
-	RotatedAt, OverlapEnd time.Time
-	TellsOverlap          bool // so that a zero OverlapEnd means none
+	RotatedAt    time.Time
+	OverlapEnd   time.Time
+	TellsOverlap bool // so that a zero OverlapEnd means none
 
 	// What a read showed afterwards, once [Run.Next] has asked for one.
 	WasRead bool
@@ -65,8 +66,10 @@ type Run struct {
 
 // Begin returns a run with its first request. The random key is used only if no earlier one gives the secret.
 func Begin(config Config, state State, before Report, storedSecret, randomKey string) Run {
-	if state.Describes(config) && before.HasTimes && duration.IsLater(state.LatestKnown(), before.SecretSince) {
-		before.SecretSince, before.OverlapEnd = state.LatestKnown(), state.OverlapEnd // the read lags
+	readLags := before.HasTimes && duration.IsLater(state.LatestKnown(), before.SecretSince)
+	if state.Describes(config) && readLags {
+		before.SecretSince = state.LatestKnown()
+		before.OverlapEnd = state.OverlapEnd
 	}
 	keys := state.keysToTry(config, before, storedSecret, randomKey)
 	return Run{State: state, config: config, planned: state, before: before, laterKeys: keys}.withNextKey()
@@ -78,6 +81,7 @@ func (run Run) withNextKey() Run {
 	return run
 }
 
+// hasNewKey is true of the last key, which Sursa has never seen, and so cannot answer with a replay.
 func (run Run) hasNewKey() bool { return len(run.laterKeys) == 0 }
 
 // minGap keeps two rotations apart in whole seconds, whichever way those are rounded.
@@ -89,7 +93,8 @@ func (run Run) Pause(now time.Time) time.Duration {
 	if run.before.IsNew && !duration.IsWholeSecond(run.before.SecretSince) {
 		return 0 // there is no earlier rotation, and the fraction tells this one from the registration
 	}
-	return min(max(0, run.before.SecretSince.Add(minGap).Sub(now)), minGap)
+	left := run.before.SecretSince.Add(minGap).Sub(now)
+	return min(max(0, left), minGap)
 }
 
 // IsNewRotation tells whether a read shows a rotation that came after the run began.
@@ -118,29 +123,47 @@ func (run Run) Next(result Result) (Action, Run) {
 }
 
 func (run Run) afterFailure(result Result) (Action, Run) {
-	// Sursa may replay only for the very body that the lost request had.
-	lostHours := run.planned.lostOverlapHours(run.before)
-	maySeekLost := run.planned.Status == Superseded || run.Request.Key == run.planned.Failed.Key && run.planned.Status == Imported
-	if result.Failure == Rejected && maySeekLost && !run.hasNewKey() && lostHours > 0 && lostHours != run.Request.OverlapHours {
+	if lostHours, differs := run.otherBodyToTry(result); differs {
 		run.Request.OverlapHours = lostHours
 		return TryAgain, run
 	}
 
-	mayGoOn := !run.hasNewKey() && run.keyOnlyReplaysError(result.Failure)
-	effectMatters := mayGoOn || run.hasFailed
-	if effectMatters && run.before.HasTimes && !result.EffectBy.IsZero() && !result.WasRead {
+	mayTryNextKey := !run.hasNewKey() && run.keyOnlyReplaysError(result.Failure)
+	// Whether the request rotated decides if another may follow, and which failure stays on record.
+	effectMatters := mayTryNextKey || run.hasFailed
+	readCanTell := run.before.HasTimes && !result.WasRead
+	if effectMatters && result.mayHaveRotated() && readCanTell {
 		return Read, run
 	}
-	// An outage fails every key. The first stays on record then, since it may hold the secret.
-	keepsFirst := run.hasFailed && run.before.HasTimes && !run.IsNewRotation(result.Read) && run.planned.firstKeyMaySaveOverlap(run.config, run.before)
-	if !keepsFirst {
+	if !run.keepsFirstFailure(result) {
 		run.State = run.planned.failed(run.config, run.Request, result)
 	}
 	run.hasFailed = true
-	if mayGoOn && run.wasHarmless(result) {
+	if mayTryNextKey && run.wasHarmless(result) {
 		return TryAgain, run.withNextKey()
 	}
 	return Stop, run
+}
+
+func (result Result) mayHaveRotated() bool { return !result.EffectBy.IsZero() }
+
+// otherBodyToTry returns the overlap that the lost request had, since Sursa may replay only for that very body.
+func (run Run) otherBodyToTry(result Result) (lostHours int64, differs bool) {
+	if result.Failure != Rejected || run.hasNewKey() {
+		return 0, false
+	}
+	repeatsImportsAttempt := run.planned.Status == Imported && run.Request.Key == run.planned.Failed.Key
+	if run.planned.Status != Superseded && !repeatsImportsAttempt {
+		return 0, false // no secret is being sought
+	}
+	lostHours = run.planned.lostOverlapHours(run.before)
+	return lostHours, lostHours > 0 && lostHours != run.Request.OverlapHours
+}
+
+// keepsFirstFailure is for an outage, which fails every key. The first stays on record, since it may hold the secret.
+func (run Run) keepsFirstFailure(result Result) bool {
+	nothingRotated := run.before.HasTimes && !run.IsNewRotation(result.Read)
+	return run.hasFailed && nothingRotated && run.planned.firstKeyMaySaveOverlap(run.config, run.before)
 }
 
 // keyOnlyReplaysError tells whether repeating the key is pointless. Sursa may store any error, but one that
@@ -154,8 +177,11 @@ func (run Run) keyOnlyReplaysError(failure Failure) bool {
 
 // wasHarmless tells whether another key may follow a failed request without a rotation that the plan did not announce.
 func (run Run) wasHarmless(result Result) bool {
-	if result.EffectBy.IsZero() || !run.before.HasTimes { // without times, every plan warns that it may cut an overlap short
+	if !result.mayHaveRotated() {
 		return true
+	}
+	if !run.before.HasTimes {
+		return true // every plan then warns that it may cut an overlap short
 	}
 	return result.Read != nil && !run.IsNewRotation(result.Read)
 }

@@ -113,7 +113,8 @@ func (s *Server) redeliver(c call, w *webhook) reply {
 func (s *Server) sendOutsideQueue(d *delivery) {
 	s.attempt(d, func(made wireAttempt) {
 		if made.succeeded() {
-			d.status, d.queued = deliverySucceeded, false
+			d.status = deliverySucceeded
+			d.queued = false
 			d.webhook.trimQueue()
 		} else if !d.queued && d.status != deliverySucceeded {
 			d.status = deliveryExhausted
@@ -126,7 +127,8 @@ func (s *Server) resumeWebhook(c call, w *webhook) reply {
 		return refuseDisabled()
 	}
 	if w.status == statusPaused {
-		w.status, w.failuresInARow = statusActive, 0
+		w.status = statusActive
+		w.failuresInARow = 0
 		if next := w.nextDelivery(); next != nil {
 			s.enqueue(next)
 		}

@@ -113,7 +113,8 @@ func (f *feed) expire(cutoff time.Time) map[*webhook]bool {
 		if f.bytes <= f.budget && !oldest.wire.CreatedAt.Before(cutoff) {
 			break
 		}
-		f.events[0], f.events = nil, f.events[1:]
+		f.events[0] = nil
+		f.events = f.events[1:]
 		f.bytes -= oldest.size()
 		delete(f.byID, oldest.wire.ID)
 		for _, d := range oldest.deliveries {
@@ -158,7 +159,8 @@ func (s *Server) listEvents(c call) reply {
 		since = since.Add(time.Nanosecond)
 	}
 	pattern := query.Get("type")
-	events, horizon := c.org.feed.events, s.readHorizon()
+	events := c.org.feed.events
+	horizon := s.readHorizon()
 	first := sort.Search(len(events), func(i int) bool { return !events[i].wire.CreatedAt.Before(since) })
 	return page(s, c, events[first:], func(e *event) *wireEvent {
 		if e.at.After(horizon) {

@@ -20,7 +20,8 @@ func (s *Server) RoundTrip(request *http.Request) (response *http.Response, err 
 	}
 	defer func() {
 		if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // net/http compares it so too
-			response, err = nil, errors.New("the connection was dropped")
+			response = nil
+			err = errors.New("the connection was dropped")
 		} else if cause != nil {
 			panic(cause)
 		}

@@ -27,7 +27,7 @@ func (o *Options) AddForward(text string) error {
 	host = strings.TrimSuffix(strings.TrimSuffix(host, "/"), ":443")
 	parsed, err := url.Parse(strings.TrimSpace(target))
 	switch {
-	case err != nil || host == "" || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https":
+	case err != nil || host == "" || parsed.Host == "" || (parsed.Scheme != "http" && parsed.Scheme != "https"):
 		return errors.New("write HOST=URL, such as hooks.example.com=http://127.0.0.1:8080")
 	case strings.Contains(host, "/"):
 		return errors.New("HOST takes no path: each delivery keeps its own")

@@ -31,16 +31,19 @@ type outbox struct {
 
 // drop forgets a delivery whose event has left the feed.
 func (o *outbox) drop(d *delivery) {
-	d.queued, d.expired = false, true
+	d.queued = false
+	d.expired = true
 	for len(o.log) > 0 && o.log[0].expired {
-		o.log[0], o.log = nil, o.log[1:]
+		o.log[0] = nil
+		o.log = o.log[1:]
 	}
 	o.trimQueue()
 }
 
 func (o *outbox) trimQueue() {
 	for len(o.queue) > 0 && !o.queue[0].queued {
-		o.queue[0], o.queue = nil, o.queue[1:]
+		o.queue[0] = nil
+		o.queue = o.queue[1:]
 	}
 }
 
@@ -55,7 +58,9 @@ func (w *webhook) nextDelivery() *delivery {
 // enqueue makes a delivery due now. One that is queued already keeps its place.
 func (s *Server) enqueue(d *delivery) {
 	if !d.queued {
-		d.queued, d.status, d.failures = true, deliveryPending, 0
+		d.queued = true
+		d.status = deliveryPending
+		d.failures = 0
 		d.webhook.queue = append(d.webhook.queue, d)
 	}
 	d.dueAt = s.now()
@@ -100,7 +105,9 @@ func (s *Server) recordAttempt(d *delivery, attempt wireAttempt) {
 	w := d.webhook
 	defer w.trimQueue()
 	if attempt.succeeded() {
-		d.status, d.queued, w.failuresInARow = deliverySucceeded, false, 0
+		d.status = deliverySucceeded
+		d.queued = false
+		w.failuresInARow = 0
 		return
 	}
 
@@ -117,10 +124,12 @@ func (s *Server) recordAttempt(d *delivery, attempt wireAttempt) {
 		s.log.Printf("webhook %s is %s", w.id, w.status)
 	}
 	if gone || d.failures > len(retryWaits) {
-		d.status, d.queued = deliveryExhausted, false
+		d.status = deliveryExhausted
+		d.queued = false
 		return
 	}
 	wait := time.Duration(float64(retryWaits[d.failures-1]) * (1 + retryJitter*(2*rand.Float64()-1)))
 	wait = max(wait, min(attempt.retryAfter, maxRetryAfter))
-	d.status, d.dueAt = deliveryRetrying, s.now().Add(wait).Truncate(time.Millisecond)
+	d.status = deliveryRetrying
+	d.dueAt = s.now().Add(wait).Truncate(time.Millisecond)
 }

@@ -57,7 +57,8 @@ func (s *Server) registerRoutes() {
 	if s.options.OmitList {
 		api[ListWebhooks] = api[unknownRoute]
 	}
-	s.mux, s.adminMux = http.NewServeMux(), http.NewServeMux()
+	s.mux = http.NewServeMux()
+	s.adminMux = http.NewServeMux()
 	for route, handle := range api {
 		s.adminMux.Handle(string(route), serve(s.asAdmin(s.locked(handle))))
 		guarded := s.authenticated(s.throttled(s.locked(s.idempotent(failIfScripted(handle)))))
@@ -101,7 +102,8 @@ func serve(handle handler) http.Handler {
 
 func (s *Server) asAdmin(next handler) handler {
 	return func(c call) reply {
-		c.org, c.isAdmin = s.Organisation, true
+		c.org = s.Organisation
+		c.isAdmin = true
 		return next(c)
 	}
 }

@@ -13,7 +13,8 @@ func (h schedule) Less(i, j int) bool { return h[i].wakeAt.Before(h[j].wakeAt) }
 
 func (h schedule) Swap(i, j int) {
 	h[i], h[j] = h[j], h[i]
-	h[i].heapIndex, h[j].heapIndex = i, j
+	h[i].heapIndex = i
+	h[j].heapIndex = j
 }
 
 func (h *schedule) Push(element any) {

@@ -55,7 +55,8 @@ func (s *Server) rotateSecret(c call, w *webhook) reply {
 	if body.OverlapHours < 0 || body.OverlapHours > maxOverlapHours {
 		return invalid("overlap_hours", "overlap_hours must be from 0 to 168")
 	}
-	w.previous, w.secret = w.secret, verify.NewSecret()
+	w.previous = w.secret
+	w.secret = verify.NewSecret()
 	w.rotatedAt = s.distinctTime(w)
 	w.previousExpires = w.rotatedAt.Add(time.Duration(body.OverlapHours) * time.Hour)
 	w.rotations++
@@ -82,6 +83,7 @@ func (s *Server) distinctTime(w *webhook) time.Time {
 }
 
 func (s *Server) revokeSecret(_ call, w *webhook) reply {
-	w.previous, w.previousExpires = "", time.Time{}
+	w.previous = ""
+	w.previousExpires = time.Time{}
 	return ok(struct{}{})
 }

@@ -37,7 +37,8 @@ func (o outcome) succeeded() bool { return o.StatusCode != nil && *o.StatusCode/
 func (o outcome) answered(status int) bool { return o.StatusCode != nil && *o.StatusCode == status }
 
 func (s *Server) compose(d *delivery, test bool) message {
-	w, e := d.webhook, d.event.wire
+	w := d.webhook
+	e := d.event.wire
 	if w.payload == "thin" {
 		e.Data = nil
 	}
@@ -66,7 +67,8 @@ func (s *Server) forwardTarget(registered *url.URL) *url.URL {
 	for _, host := range []string{registered.Host, registered.Hostname()} {
 		if base := s.options.Forward[host]; base != nil {
 			target := *registered
-			target.Scheme, target.Host = base.Scheme, base.Host
+			target.Scheme = base.Scheme
+			target.Host = base.Host
 			target.Path = strings.TrimSuffix(base.Path, "/") + registered.Path
 			target.RawPath = strings.TrimSuffix(base.EscapedPath(), "/") + registered.EscapedPath()
 			return &target

@@ -98,7 +98,8 @@ func (s settings) patched(c call) (settings, *reply) {
 		Events      []string `json:"events"`
 		Payload     *string  `json:"payload"`
 	}
-	next, err := s, c.decode(&body)
+	next := s
+	err := c.decode(&body)
 	if err != nil {
 		return s, new(invalid("", err.Error()))
 	}
@@ -163,7 +164,9 @@ func (s *Server) createWebhook(c call) reply {
 		return *refusal
 	}
 	w := &webhook{record: record{s.nextSerial()}, createdAt: s.now(), missesWrite: s.options.LateFirstWrite && !c.isAdmin}
-	w.id, w.status, w.secret = s.idFor("wh_", w.serial), statusActive, verify.NewSecret()
+	w.id = s.idFor("wh_", w.serial)
+	w.status = statusActive
+	w.secret = verify.NewSecret()
 	if s.options.RotatedAtRegistration {
 		w.rotatedAt = w.createdAt
 	}

@@ -135,7 +135,8 @@ func (c *Client) deliveryPager(id ID) *Pager[Delivery] {
 // ReachesBack tells whether the pages after this one hold only deliveries from before a time.
 // The order is only assumed, so the page has to show it.
 func ReachesBack(page []Delivery, since time.Time) bool {
-	first, last := page[0], page[len(page)-1]
+	first := page[0]
+	last := page[len(page)-1]
 	return (first.CreatedAt.After(last.CreatedAt) || first.Sequence > last.Sequence) && last.CreatedAt.Before(since)
 }
 

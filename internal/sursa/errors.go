@@ -44,7 +44,8 @@ func parseErrorBody(body []byte) errorBody {
 
 // checkReply returns nil for a success. A proxy's login page comes with a 200 too, and must not pass for one.
 func (c *Client) checkReply(call call, reply transport.Reply) error {
-	isEmpty, isJSON := len(bytes.TrimSpace(reply.Body)) == 0, json.Valid(reply.Body)
+	isEmpty := len(bytes.TrimSpace(reply.Body)) == 0
+	isJSON := json.Valid(reply.Body)
 	if reply.Status/100 == 2 && (isEmpty || isJSON) {
 		return nil
 	}

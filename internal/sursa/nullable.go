@@ -11,6 +11,7 @@ type Nullable[T any] struct {
 
 // UnmarshalJSON is only called for a field that is present.
 func (n *Nullable[T]) UnmarshalJSON(data []byte) error {
-	n.Present, n.Set = true, string(data) != "null"
+	n.Present = true
+	n.Set = string(data) != "null"
 	return json.Unmarshal(data, &n.Value)
 }

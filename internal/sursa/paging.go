@@ -127,7 +127,8 @@ func (p *Pager[T]) moveOn(got page[T]) ([]T, error) {
 		}
 	}
 
-	cursor, isLast := got.NextCursor.Value, !got.NextCursor.Set
+	cursor := got.NextCursor.Value
+	isLast := !got.NextCursor.Set
 	goesInCircles := len(rows) == 0 && p.cursors[cursor]
 	endsWithACopy := isLast && len(ids) > 0 && slices.Equal(ids, p.lastPage)
 	if goesInCircles || endsWithACopy {

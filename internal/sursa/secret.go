@@ -56,7 +56,8 @@ func (r rotated) check() error { return require("secret", r.Secret != "") }
 func (c *Client) RotateSecret(ctx context.Context, id ID, overlapHours int64, key string) (Rotation, error) {
 	rotate := post(id, "/rotate-secret")
 	rotate.body = jsonBody(map[string]int64{"overlap_hours": overlapHours})
-	rotate.assumption, rotate.key = "rotate-reply", key
+	rotate.assumption = "rotate-reply"
+	rotate.key = key
 	reply, err := c.transport.DoForSecret(ctx, c.prepare(rotate))
 	if err != nil {
 		return Rotation{}, err

@@ -90,7 +90,8 @@ func CanonicalURL(text string) string {
 	}
 	// With one unescaped character in it, net/url would spell the path anew, and lose %2F.
 	parsed.RawPath = needsEscape.ReplaceAllStringFunc(parsed.RawPath, url.PathEscape)
-	parsed.Fragment, parsed.ForceQuery = "", false
+	parsed.Fragment = ""
+	parsed.ForceQuery = false
 	return urlEscape.ReplaceAllStringFunc(parsed.String(), func(escape string) string {
 		plain, _ := url.PathUnescape(escape)
 		return strings.ReplaceAll(url.QueryEscape(plain), "+", "%20")

@@ -112,7 +112,8 @@ func (c *Client) CreateWebhook(ctx context.Context, settings Settings) (Registra
 	made := Registration{Secret: vital.Secret}
 	made.Webhook, made.Problem = decode[Webhook](c, create, reply.Body)
 	if made.Problem != nil {
-		made.ID, made.Settings = vital.ID, settings
+		made.ID = vital.ID
+		made.Settings = settings
 	}
 	return made, nil
 }

@@ -37,7 +37,8 @@ func (c *Client) EachWebhook(ctx context.Context) iter.Seq2[Webhook, error] {
 	return func(yield func(Webhook, error) bool) {
 		given := map[ID]bool{}
 		for range maxPasses {
-			before, pages := len(given), 0
+			before := len(given)
+			pages := 0
 			for pager := c.WebhookPager(); !pager.IsDone(); pages++ {
 				webhooks, err := pager.Next(ctx)
 				if err != nil {

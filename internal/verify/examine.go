@@ -50,7 +50,8 @@ func (r *Keyring) Examine(request SavedRequest, now time.Time) ([]Match, error) 
 
 // matches judges each signature at its own time.
 func (r *Keyring) matches(header http.Header, body []byte) []Match {
-	standardAt, kbAt := unixTime(lookup(header, headerTimestamp)), unixTime(kbTimestamp(lookup(header, headerKBSignature)))
+	standardAt := unixTime(lookup(header, headerTimestamp))
+	kbAt := unixTime(kbTimestamp(lookup(header, headerKBSignature)))
 	var found []Match
 	for i := range r.standard {
 		one := &Keyring{standard: r.standard[i : i+1], kbAny: r.kb[i : i+1]}

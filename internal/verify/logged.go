@@ -52,7 +52,8 @@ func parseLogged(text []byte) (SavedRequest, error) {
 		// The log has parsed the body. Its bytes may be the signed ones all the same.
 		var compact bytes.Buffer
 		_ = json.Compact(&compact, logged.Body) // it has just been decoded
-		request.Body, request.wasParsed = compact.Bytes(), true
+		request.Body = compact.Bytes()
+		request.wasParsed = true
 		return request, nil
 	}
 	request.Body = []byte(body)

@@ -68,7 +68,8 @@ func ParseHeaders(text, body []byte) (SavedRequest, error) {
 
 // splitHeader's errors quote nothing, since a header may hold a token.
 func splitHeader(text []byte) (header http.Header, rest []byte, err error) {
-	header, rest = http.Header{}, text
+	header = http.Header{}
+	rest = text
 	for number := 1; len(rest) > 0; number++ {
 		var raw []byte
 		raw, rest, _ = bytes.Cut(rest, []byte("\n"))

@@ -51,7 +51,8 @@ func (r *Keyring) Verify(header http.Header, body []byte, now time.Time) error {
 }
 
 func (r *Keyring) verifyStandard(header http.Header, body []byte, now time.Time) error {
-	id, timestamp := lookup(header, headerID), lookup(header, headerTimestamp)
+	id := lookup(header, headerID)
+	timestamp := lookup(header, headerTimestamp)
 	signatures := lookup(header, headerSignature)
 	if id == "" || signatures == "" {
 		return ErrUnsigned

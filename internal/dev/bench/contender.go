@@ -135,7 +135,8 @@ func (c *contender) command(ctx context.Context, line string) *exec.Cmd {
 		return c.cli.Command(ctx, words[1], words[2:]...)
 	}
 	command := exec.CommandContext(ctx, c.providerPath, words...)
-	command.Dir, command.Env = c.cli.Dir, c.cli.Env
+	command.Dir = c.cli.Dir
+	command.Env = c.cli.Env
 	return command
 }
 

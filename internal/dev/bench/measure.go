@@ -67,7 +67,8 @@ func (b bench) measure(ctx context.Context, s scenario) (medians, error) {
 		if err := c.setUp(ctx, s, config); err != nil {
 			return result, err
 		}
-		contenders, into[c] = append(contenders, c), median
+		contenders = append(contenders, c)
+		into[c] = median
 	}
 	if s.isLong {
 		b.rounds = 1
@@ -129,7 +130,8 @@ func (c *contender) time(ctx context.Context, s scenario) (sample, error) {
 		return s.drive(c, command)
 	}
 	var output bytes.Buffer
-	command.Stdout, command.Stderr = &output, &output
+	command.Stdout = &output
+	command.Stderr = &output
 	timed, err := c.watch(command, command.Wait)
 	if err != nil || !strings.Contains(output.String(), s.expect) {
 		return timed, errors.Join(fmt.Errorf("expected %q in:\n%s", s.expect, output.String()), err)

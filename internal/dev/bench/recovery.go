@@ -15,14 +15,17 @@ const (
 func recoveryScenarios() []scenario {
 	var all []scenario
 	for _, size := range [][2]int{{1, 5}, {1000, 5}, {40, 5000}} {
-		webhooks, events := size[0], size[1]
+		webhooks := size[0]
+		events := size[1]
 		byData := evaluate(fmt.Sprintf("`sursa_webhook_health`, %d with %d deliveries", webhooks, events), webhooks, events, healthData, healthRows, webhooks)
 		byCommand := status(webhooks, events)
 		byData.pagedFloor = byCommand.pagedFloor
 		all = append(all, byCommand, byData)
 	}
 	lastHour := status(1, 100_000)
-	lastHour.name, lastHour.timed, lastHour.pagedFloor = lastHour.name+", `-since 1h`", "status -since 1h", ""
+	lastHour.name = lastHour.name + ", `-since 1h`"
+	lastHour.timed = "status -since 1h"
+	lastHour.pagedFloor = ""
 	lastHour.eachRound = func(c *contender) {
 		c.sursa.Advance(2 * time.Hour)
 		c.publish()

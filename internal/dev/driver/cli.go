@@ -76,7 +76,8 @@ func NewCLI(path, dir string, mirror Mirror, endpoint, apiKey string) (*CLI, err
 // Command prepares a command with colours off.
 func (c *CLI) Command(ctx context.Context, subcommand string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, c.Path, slices.Concat(strings.Fields(subcommand), []string{"-no-color"}, args)...)
-	command.Dir, command.Env = c.Dir, c.Env
+	command.Dir = c.Dir
+	command.Env = c.Env
 	return command
 }
 

@@ -17,7 +17,9 @@ func StartServer(ctx context.Context, env []string, log io.Writer, executable st
 	ctx, cancel := context.WithCancel(ctx)
 	reader, writer := io.Pipe()
 	command := exec.CommandContext(ctx, executable, args...)
-	command.Env, command.Stdout, command.Stderr = env, writer, writer
+	command.Env = env
+	command.Stdout = writer
+	command.Stderr = writer
 	exited := make(chan struct{})
 	go func() {
 		writer.CloseWithError(command.Run())

@@ -28,7 +28,8 @@ func output(ctx context.Context, name string, args ...string) (string, error) {
 		return "", err
 	}
 	command := exec.CommandContext(ctx, name, args...)
-	command.Dir, command.Stderr = InRepository("."), os.Stderr
+	command.Dir = InRepository(".")
+	command.Stderr = os.Stderr
 	printed, err := command.Output()
 	if err != nil {
 		err = fmt.Errorf("%s %s: %w", name, strings.Join(args, " "), err)

@@ -114,7 +114,9 @@ func (*confirmationResource) ValidateConfig(ctx context.Context, req resource.Va
 	}
 	config.headers(diags)
 
-	plain, writeOnly, version := config.Secret, config.WriteOnlySecret, config.SecretVersion
+	plain := config.Secret
+	writeOnly := config.WriteOnlySecret
+	version := config.SecretVersion
 	switch {
 	case isGiven(plain) && isGiven(writeOnly):
 		diags.AddError("Two secrets to confirm", "Give either secret or secret_wo, not both.")

@@ -27,7 +27,8 @@ func warnings(decision rotation.Decision, config rotation.Config, state rotation
 	w := wording{decision: decision, config: config, state: state, webhook: "webhook " + state.WebhookID, overlapEnd: state.OverlapEnd, secretSince: state.LatestKnown()}
 	if !state.Describes(config) {
 		w.webhook = "webhook " + config.WebhookID.Value
-		w.overlapEnd, w.secretSince = report.OverlapEnd, report.SecretSince
+		w.overlapEnd = report.OverlapEnd
+		w.secretSince = report.SecretSince
 	}
 	var diags diag.Diagnostics
 	if summary, detail := w.ofReason(); summary != "" {

@@ -152,7 +152,8 @@ func awaitedOutputs(recipients types.Set) outputs {
 	if recipients.IsNull() {
 		awaited.EncryptedSecret = types.StringNull()
 	} else if !recipients.IsUnknown() {
-		awaited.Secret, awaited.PreviousSecret = types.StringNull(), types.StringNull()
+		awaited.Secret = types.StringNull()
+		awaited.PreviousSecret = types.StringNull()
 	}
 	return awaited
 }

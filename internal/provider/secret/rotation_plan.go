@@ -106,15 +106,18 @@ func plannedOutputs(decision rotation.Decision, config rotation.Config, state ro
 		// rotated_at is known, so Terraform stops an apply that has lost the write-only value and would rotate.
 		awaited := awaitedOutputs(recipients)
 		adopted := saved.showing(state.Adopted(config, time.Time{}))
-		adopted.Secret, adopted.EncryptedSecret = awaited.Secret, awaited.EncryptedSecret
+		adopted.Secret = awaited.Secret
+		adopted.EncryptedSecret = awaited.EncryptedSecret
 		if config.Period.Unknown || config.Period.Value > 0 {
-			adopted.Status, adopted.NextRotationAt = awaited.Status, awaited.NextRotationAt
+			adopted.Status = awaited.Status
+			adopted.NextRotationAt = awaited.NextRotationAt
 		}
 		return adopted
 	}
 	kept := saved.showing(state.Kept(config))
 	if decision.Step == rotation.DecideAtApply && !state.OverlapEnd.IsZero() {
-		kept.PreviousSecret, kept.PreviousExpiresAt = types.StringUnknown(), types.StringUnknown()
+		kept.PreviousSecret = types.StringUnknown()
+		kept.PreviousExpiresAt = types.StringUnknown()
 	}
 	return kept
 }

@@ -18,7 +18,8 @@ func (r *rotationResource) Read(ctx context.Context, req resource.ReadRequest, r
 	diags := &resp.Diagnostics
 	diags.Append(req.State.Get(ctx, &saved)...)
 	diags.Append(resp.Identity.Set(ctx, saved.identity())...)
-	state, webhook := saved.state(ctx, req.Private, diags), saved.savedWebhook(ctx, req.Private, diags)
+	state := saved.state(ctx, req.Private, diags)
+	webhook := saved.savedWebhook(ctx, req.Private, diags)
 	inv := r.Provider.RefreshInventory(diags)
 	if inv == nil || diags.HasError() {
 		return
@@ -38,7 +39,8 @@ func (r *rotationResource) Read(ctx context.Context, req resource.ReadRequest, r
 	}
 
 	if owner := inv.OwnerAfterRead(ctx, webhook.Owner); owner != webhook.Owner || webhook.CreatedAt.IsZero() {
-		webhook.Owner, webhook.CreatedAt = owner, live.CreatedAt
+		webhook.Owner = owner
+		webhook.CreatedAt = live.CreatedAt
 		providerdata.SavedWebhook.Set(ctx, resp.Private, webhook, diags)
 	}
 	state = rotation.Observe(state, newReport(live, inv.API.Now()))

@@ -104,9 +104,11 @@ func (l *listResource) List(ctx context.Context, req list.ListRequest, stream *l
 	}
 	stream.Results = func(yield func(list.ListResult) bool) {
 		for _, webhook := range found {
-			state, result := newImportedModel(webhook), req.NewListResult(ctx)
+			state := newImportedModel(webhook)
+			result := req.NewListResult(ctx)
 			result.DisplayName = scrub.Printable(sursa.Host(webhook.URL) + " " + webhook.Description)
-			result.Diagnostics, diags = diags, nil
+			result.Diagnostics = diags
+			diags = nil
 			result.Diagnostics.Append(result.Identity.Set(ctx, identityModel{state.ID})...)
 			if req.IncludeResource {
 				result.Diagnostics.Append(result.Resource.Set(ctx, state)...)

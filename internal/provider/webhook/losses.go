@@ -23,12 +23,14 @@ func countLosses(ctx context.Context, inv *inventory.Inventory, state resourceMo
 	if missedNothing || sursa.IsNotFound(health.Err) {
 		return nil
 	}
-	summary, detail := "Deliveries were lost with a webhook", fmt.Sprintf("had %d queued and %d exhausted deliveries.", health.Queued, health.Exhausted)
+	summary := "Deliveries were lost with a webhook"
+	detail := fmt.Sprintf("had %d queued and %d exhausted deliveries.", health.Queued, health.Exhausted)
 	if isDisabled {
 		detail += " It also missed every event since it was disabled."
 	}
 	if health.Err != nil {
-		summary, detail = "Deliveries may have been lost with a webhook", "is deleted, and its log could not be read before: "+diagnostic.Sentence(health.Err.Error())
+		summary = "Deliveries may have been lost with a webhook"
+		detail = "is deleted, and its log could not be read before: " + diagnostic.Sentence(health.Err.Error())
 	}
 	return diag.Diagnostics{diag.NewWarningDiagnostic(summary, fmt.Sprintf("Webhook %s %s %s%s", state.name(), detail, howToReplay, command.Replay(health.Missed(), command.SomeURL)))}
 }

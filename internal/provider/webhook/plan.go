@@ -26,7 +26,8 @@ func (r *webhookResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 		return
 	}
 	// Converting takes most of a large plan's time, so it is done only for what differs.
-	if plan = state; !req.Plan.Raw.Equal(req.State.Raw) {
+	plan = state
+	if !req.Plan.Raw.Equal(req.State.Raw) {
 		diags.Append(req.Plan.Get(ctx, &plan)...)
 	}
 	proposed := plan
@@ -36,7 +37,9 @@ func (r *webhookResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 
 	if exists {
 		plan.keepSpelling(state.reportedModel)
-		plan.ID, plan.CreatedAt, plan.Secret = state.ID, state.CreatedAt, state.Secret
+		plan.ID = state.ID
+		plan.CreatedAt = state.CreatedAt
+		plan.Secret = state.Secret
 		plan.Status = plannedStatus(state.Status, plan.ResumeWhenPaused)
 		r.warnOfMove(ctx, plan, state, diags)
 		if r.Provider.Plan.NoteWebhookStays(state.id()) {
@@ -70,7 +73,8 @@ func plannedStatus(status types.String, resumeWhenPaused types.Bool) types.Strin
 
 // warnOfMove is for the URLs that shift when an entry leaves the middle of a list under count.
 func (r *webhookResource) warnOfMove(ctx context.Context, plan, state resourceModel, diags *diag.Diagnostics) {
-	from, to := state.settings(), plan.settings()
+	from := state.settings()
+	to := plan.settings()
 	if plan.URL.IsUnknown() || to.DeliveryKey() == from.DeliveryKey() {
 		return
 	}

@@ -45,7 +45,9 @@ func (r *webhookResource) Create(ctx context.Context, req resource.CreateRequest
 
 	// An error from here on would taint the webhook, and the next apply would destroy it.
 	reported := newReportedModel(made.Webhook)
-	plan.ID, plan.Status, plan.CreatedAt = reported.ID, reported.Status, reported.CreatedAt
+	plan.ID = reported.ID
+	plan.Status = reported.Status
+	plan.CreatedAt = reported.CreatedAt
 	plan.Secret = types.StringNull()
 	if plan.StoreSecret.ValueBool() && made.Secret != "" {
 		plan.Secret = types.StringValue(made.Secret)
@@ -111,7 +113,8 @@ func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest
 	if !plan.Status.Equal(state.Status) && !resume(ctx, inv, plan, diags) {
 		plan.Status = state.Status
 	}
-	saved.WrittenAt, saved.Owner = inv.API.Latest(), inv.OwnerForWrite(ctx, saved.Owner)
+	saved.WrittenAt = inv.API.Latest()
+	saved.Owner = inv.OwnerForWrite(ctx, saved.Owner)
 	recordOwner(ctx, resp.Private, saved, diags)
 	diags.Append(resp.State.Set(ctx, plan)...)
 }

@@ -31,13 +31,15 @@ func (o *outage) note(ex *exchange, now time.Time) {
 	if isWaitError(ex.failure) {
 		o.failures = outageThreshold // the whole group waits, so one such failure is proof enough
 	}
-	o.latest, o.latestAt = ex.failure, now
+	o.latest = ex.failure
+	o.latestAt = now
 }
 
 func (o *outage) end(now time.Time) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.failures, o.answeredAt = 0, now
+	o.failures = 0
+	o.answeredAt = now
 }
 
 // isOn tells whether calls get just one attempt, which lasts until Sursa answers again.
