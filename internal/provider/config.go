@@ -42,7 +42,7 @@ func (*sursaProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 			},
 			"max_retries": schema.Float64Attribute{
 				MarkdownDescription: "How often a call is repeated after a network error, a 408 or a 5xx, from 0 to 100. Defaults to 5. " +
-					"Waiting out a rate limit does not count; each call may spend 5 minutes on that.",
+					"Waiting for its turn under a rate limit does not count. A call gives that up only if Sursa lets nothing through for 5 minutes.",
 				Optional:   true,
 				Validators: argument.WholeNumber(0, 100),
 			},

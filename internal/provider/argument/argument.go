@@ -99,7 +99,6 @@ func WholeNumber(lowest, highest float64) []validator.Float64 {
 }
 
 type wholeNumber struct {
-	Undescribed
 	lowest, highest float64
 }
 
@@ -113,14 +112,11 @@ func (w wholeNumber) ValidateFloat64(_ context.Context, req validator.Float64Req
 	}
 }
 
-// Undescribed completes a validator that, like a [Parser], needs no description.
-type Undescribed struct{}
+func (w wholeNumber) Description(context.Context) string {
+	return fmt.Sprintf("value must be a whole number from %v to %v", w.lowest, w.highest)
+}
 
-// Description is empty.
-func (Undescribed) Description(context.Context) string { return "" }
-
-// MarkdownDescription is empty.
-func (Undescribed) MarkdownDescription(context.Context) string { return "" }
+func (w wholeNumber) MarkdownDescription(ctx context.Context) string { return w.Description(ctx) }
 
 // KnownStrings returns the elements of a collection of strings, less those that are null or unknown.
 func KnownStrings(elements []attr.Value) []string {

@@ -61,7 +61,7 @@ func (a *webhookAction) Invoke(ctx context.Context, req action.InvokeRequest, re
 		progress: func(message string) { resp.SendProgress(action.InvokeProgressEvent{Message: message}) },
 	}
 	if !diags.HasError() {
-		a.run(ctx, call)
+		a.run(providerdata.ForWebhook(ctx, call.webhook), call)
 	}
 }
 

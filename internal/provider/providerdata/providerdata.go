@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/receiver"
@@ -93,4 +94,9 @@ type ForAction struct{ Provider *Data }
 // Configure takes the provider's data.
 func (f *ForAction) Configure(_ context.Context, req action.ConfigureRequest, _ *action.ConfigureResponse) {
 	f.Provider = from(req.ProviderData)
+}
+
+// ForWebhook names the webhook in every later log line, those of waits and retries too.
+func ForWebhook(ctx context.Context, id sursa.ID) context.Context {
+	return tflog.SetField(ctx, "webhook_id", string(id))
 }

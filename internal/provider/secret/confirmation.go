@@ -95,7 +95,7 @@ func (r *confirmationResource) confirm(ctx context.Context, config confirmationM
 		return types.StringNull()
 	}
 	id := argument.ID.Value(config.WebhookID)
-	ctx = forWebhook(ctx, id)
+	ctx = providerdata.ForWebhook(ctx, id)
 	summary := "Could not confirm the secret of webhook " + string(id)
 
 	posting := r.Provider.Posting()

@@ -112,7 +112,15 @@ func trimLines(text string) io.Reader {
 	return strings.NewReader(strings.Join(lines, "\n"))
 }
 
-type recipientsValidator struct{ argument.Undescribed }
+type recipientsValidator struct{}
+
+func (recipientsValidator) Description(context.Context) string {
+	return "each element must hold age or SSH public keys"
+}
+
+func (v recipientsValidator) MarkdownDescription(ctx context.Context) string {
+	return v.Description(ctx)
+}
 
 // ValidateSet points at no attribute, because Terraform would print its line, and that may hold a private key.
 func (recipientsValidator) ValidateSet(_ context.Context, req validator.SetRequest, resp *validator.SetResponse) {

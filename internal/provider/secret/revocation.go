@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/inventory"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/argument"
 	"github.com/sursa/terraform-provider-sursa/internal/provider/attribute"
@@ -122,13 +123,16 @@ func overlapOf(ctx context.Context, inv *inventory.Inventory, id sursa.ID, rotat
 }
 
 func revoke(ctx context.Context, inv *inventory.Inventory, id sursa.ID, rotatedAt time.Time, diags *diag.Diagnostics) {
-	ctx = forWebhook(ctx, id)
+	ctx = providerdata.ForWebhook(ctx, id)
 	if err := inv.Revoke(ctx, id, overlapOf(ctx, inv, id, rotatedAt)); err != nil {
 		diags.Append(revocationFailure(id, err))
 		return
 	}
 	// The rotation resource cannot know of this write, so its next refresh would not wait for it.
-	_, _ = inv.Fresh(ctx, inventory.JustWritten(id), func(read sursa.Webhook) bool { return !read.PreviousExpiresAt.Set })
+	_, _ = inv.Fresh(ctx, inventory.JustWritten(id), func(read sursa.Webhook) bool {
+		isFromBeforeRotation := read.RotatedAt.Present && duration.IsLater(rotatedAt, read.SecretSince())
+		return !read.PreviousExpiresAt.Set && !isFromBeforeRotation
+	})
 }
 
 func revocationFailure(id sursa.ID, err error) diag.Diagnostic {

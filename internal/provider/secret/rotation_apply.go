@@ -40,7 +40,7 @@ var errRotatedMeanwhile = errors.New("someone else rotated it while this apply w
 func (a *rotationApply) run(ctx context.Context) {
 	a.config = a.plan.config(a.existingSecret)
 	id := a.plan.webhookID()
-	ctx = forWebhook(ctx, id)
+	ctx = providerdata.ForWebhook(ctx, id)
 	// First, so that bad recipients cannot cost a secret.
 	seal, err := newSealer(a.config.Recipients.Value)
 	if err != nil {

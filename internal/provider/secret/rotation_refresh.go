@@ -24,6 +24,7 @@ func (r *rotationResource) Read(ctx context.Context, req resource.ReadRequest, r
 	if inv == nil || diags.HasError() {
 		return
 	}
+	ctx = providerdata.ForWebhook(ctx, webhook.ID)
 	showsState := func(live sursa.Webhook) bool { return newReport(live, inv.API.Now()).Shows(state) }
 	live, err := inv.Cached(ctx, webhook, showsState)
 	if err == nil && !live.RotatedAt.Present && !state.Notes.OverlapUnknown { // the list may leave out what a single read tells

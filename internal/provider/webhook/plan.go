@@ -37,8 +37,6 @@ func (r *webhookResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 
 	if exists {
 		plan.keepSpelling(state.reportedModel)
-		plan.ID = state.ID
-		plan.CreatedAt = state.CreatedAt
 		plan.Secret = state.Secret
 		plan.Status = plannedStatus(state.Status, plan.ResumeWhenPaused)
 		r.warnOfMove(ctx, plan, state, diags)

@@ -29,6 +29,7 @@ func (r *webhookResource) Read(ctx context.Context, req resource.ReadRequest, re
 	if inv == nil || diags.HasError() {
 		return
 	}
+	ctx = providerdata.ForWebhook(ctx, state.id())
 	expected := spelt.of(state.settings())
 	isAsSaved := func(live sursa.Webhook) bool {
 		return len(live.Differences(expected)) == 0 && string(live.Status) == state.Status.ValueString()

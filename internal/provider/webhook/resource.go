@@ -88,6 +88,7 @@ func (r *webhookResource) Update(ctx context.Context, req resource.UpdateRequest
 	if diags.HasError() {
 		return
 	}
+	ctx = providerdata.ForWebhook(ctx, state.id())
 	summary := "Could not update webhook " + state.name()
 	if _, err := inv.Cached(ctx, saved, inventory.AnyVersion); err != nil { // so that the write reaches the right webhook
 		diags.Append(diagnostic.Failure(summary, err))
@@ -141,6 +142,7 @@ func (r *webhookResource) Delete(ctx context.Context, req resource.DeleteRequest
 	if diags.HasError() {
 		return
 	}
+	ctx = providerdata.ForWebhook(ctx, state.id())
 	summary := "Could not delete webhook " + state.name()
 	err := inv.ConfirmOwner(ctx, saved)
 	if errors.Is(err, inventory.ErrDeleted) {

@@ -12,7 +12,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -75,9 +77,9 @@ func (*webhookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 		"allow_duplicate": optionalBool(false, "Whether to create the webhook although one with the same URL, events and payload exists, "+
 			"as a killed apply leaves behind. Defaults to `false`. "+
 			"Replacing a webhook that is not disabled under `create_before_destroy`, set on it or on anything that depends on it, needs `true`."),
-		"id":         schema.StringAttribute{MarkdownDescription: "The webhook's id.", Computed: true},
+		"id":         unchanging("The webhook's id."),
 		"status":     schema.StringAttribute{MarkdownDescription: statusDescription, Computed: true},
-		"created_at": schema.StringAttribute{MarkdownDescription: createdAtDescription, Computed: true},
+		"created_at": unchanging(createdAtDescription),
 		"secret": schema.StringAttribute{
 			MarkdownDescription: "The signing secret from registration. Null after import. " +
 				"After a rotation it keeps its value but stops signing, and every plan warns until `store_secret` is `false`.",
@@ -85,6 +87,11 @@ func (*webhookResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			Sensitive: true,
 		},
 	}
+}
+
+func unchanging(description string) schema.StringAttribute {
+	keep := []planmodifier.String{stringplanmodifier.UseStateForUnknown()}
+	return schema.StringAttribute{MarkdownDescription: description, Computed: true, PlanModifiers: keep}
 }
 
 func optionalBool(byDefault bool, description string) schema.BoolAttribute {
