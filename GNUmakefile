@@ -21,7 +21,7 @@ test:
 testacc:
 	go test -count=1 -timeout 30m $(TESTFLAGS) ./internal/provider/... ./internal/cli ./internal/dev/examples
 
-# The recipes, against real secret stores. It installs them with micromamba.
+# The recipes against real secret stores, and the commands against real receivers. It installs them with micromamba and npm.
 integration:
 	go test -count=1 -timeout 30m -tags integration $(TESTFLAGS) ./internal/dev/integration
 

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"slices"
+	"errors"
+	"strings"
 
 	"github.com/urfave/cli/v3"
 
@@ -13,8 +15,9 @@ func (a *App) checkCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "check",
 		Usage: "run Sursa's checklist against a receiver",
-		Description: "Posts test events that the receiver must accept, and forged ones that it must refuse. For each that\n" +
-			"fails it says what to change, and then exits 2. It is safe against a live receiver, and needs no API key.\n\n" +
+		Description: "Posts test events that the receiver must accept, and forged ones that it must refuse. It says what to change,\n" +
+			"and exits 2 if the receiver fails, 1 if it cannot tell, and 0 if it passes, with a caution or not.\n" +
+			"It is safe against a live receiver, and needs no API key.\n\n" +
 			example("check -to http://localhost:8080 -secret-file secret.txt"),
 		Flags:  postingFlags(jsonFlag()),
 		Action: a.check,
@@ -38,34 +41,46 @@ func (a *App) check(ctx context.Context, command *cli.Command) error {
 	} else {
 		a.printCheck(report)
 	}
-	if err == nil && !report.Passed {
-		return errReported
+	switch {
+	case err != nil || report.Passed:
+		return err
+	case report.Verdict == receiver.CannotTell:
+		return advised{errors.New("cannot tell whether the receiver is right"), cmp.Or(hintFor(report.Last), "Run check again once it answers.")}
 	}
-	return err
+	return errReported
+}
+
+var checkHeadlines = map[receiver.Verdict]string{
+	receiver.Passed:     "The receiver passes.",
+	receiver.Caution:    "The receiver passes, with a caution.",
+	receiver.CannotTell: "Cannot tell.",
+	receiver.Failed:     "The receiver fails.",
 }
 
 func (a *App) printCheck(report receiver.Report) {
+	first, others := "", report.Fixes
+	if len(others) > 0 {
+		first = others[0]
+		others = others[1:]
+	}
+	a.printf("%s", strings.TrimSpace(checkHeadlines[report.Verdict]+" "+first))
+	a.printf("")
 	shown := a.newTable(a.Clock.Now(), "RESULT", "MUST", "PROBE", "THE RECEIVER")
-	var fixes []string
 	for _, finding := range report.Findings {
 		shown.add(finding.Verdict == receiver.Failed, string(finding.Verdict), finding.Must, finding.Probe, finding.Answer)
-		if finding.Fix != "" && !slices.Contains(fixes, finding.Fix) {
-			fixes = append(fixes, finding.Fix)
-		}
 	}
 	a.printTable(shown)
-	a.printf("")
-	if report.Passed {
-		a.printf("The receiver passes.")
-	} else {
-		a.printf("The receiver fails. To fix it:")
+	a.printList("After that:", others)
+	a.printList("This cannot be seen from outside, so check it yourself:", report.Unseen)
+}
+
+func (a *App) printList(heading string, items []string) {
+	if len(items) == 0 {
+		return
 	}
-	for _, fix := range fixes {
-		a.printf("- %s", fix)
-	}
 	a.printf("")
-	a.printf("This cannot be seen from outside, so check it yourself:")
-	for _, unseen := range report.Unseen {
-		a.printf("- %s", unseen)
+	a.printf("%s", heading)
+	for _, item := range items {
+		a.printf("- %s", item)
 	}
 }

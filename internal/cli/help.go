@@ -48,8 +48,22 @@ func (a *App) root() *cli.Command {
 		command.OnUsageError = usageError
 		command.HideHelpCommand = true
 		command.DisableSliceFlagSeparator = true
+		command.Before = refuseRepeatedFlags
 	}
 	return root
+}
+
+// refuseRepeatedFlags is done here, since the library's own error would quote the value, which may hold a token.
+func refuseRepeatedFlags(ctx context.Context, command *cli.Command) (context.Context, error) {
+	for _, flag := range command.Flags {
+		name := flag.Names()[0]
+		_, isList := flag.(*cli.StringSliceFlag)
+		_, isSwitch := flag.(*cli.BoolFlag)
+		if !isList && !isSwitch && command.Count(name) > 1 {
+			return ctx, fmt.Errorf("-%s is given more than once, and takes one value", name)
+		}
+	}
+	return ctx, nil
 }
 
 const setUp = "Set up"

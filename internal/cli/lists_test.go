@@ -51,7 +51,7 @@ func TestEventsShowsWhatBecameOfEach(t *testing.T) {
 	term.Requests()
 	all := term.run(0, "events")
 	assert.Equal(t, 1, term.Requests()[sandbox.AnyRoute])
-	assert.Contains(t, all, other+"  question.asked  question/1")
+	assert.Contains(t, all, other+"  question.asked  question/c1")
 	oldest := regexp.MustCompile(`(\S+) +` + tooEarly).FindStringSubmatch(all)[1]
 	assert.Contains(t, term.run(0, "events", "-since", oldest, "-events", "card.*"), tooEarly)
 

@@ -52,7 +52,7 @@ func TestReplayForAWebhookTakesItsTypesAndPayloadAndSkipsWhatArrived(t *testing.
 
 	term.run(0, "replay", "-since", "1h", "-webhook", acc.HookURL, "-to", term.ReceiverURL)
 	assert.Equal(t, []string{delivered, tooEarly}, term.Receiver.Events())
-	assert.Regexp(t, `^\{"id":"`+tooEarly+`",.*"object":\{"type":"card","id":1\},"payload":"thin"\}$`, term.Receiver.Bodies()[1])
+	assert.Regexp(t, `^\{"id":"`+tooEarly+`",.*"object":\{"type":"card","id":"c1"\},"payload":"thin"\}$`, term.Receiver.Bodies()[1])
 
 	term.run(0, "replay", "-after", tooEarly, "-webhook", "1002", "-include-delivered", "-to", term.ReceiverURL)
 	assert.Equal(t, []string{delivered, tooEarly, delivered}, term.Receiver.Events())

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -52,26 +53,36 @@ func (a *App) secrets(ctx context.Context, command *cli.Command) ([]string, erro
 }
 
 var (
-	comment    = regexp.MustCompile(`(^|\s)#.*`)
-	assignment = regexp.MustCompile(`^\s*(export\s+)?([A-Za-z_][\w.]*)\s*=(.*)`)
+	comment = regexp.MustCompile(`(?m)(^|\s)#.*`)
+	// A quoted value may span lines.
+	setting = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=[ \t]*("(?:[^"\\]|\\.)*"|'[^']*'|.*)`)
 )
 
 // withoutNames reads a .env file too. It keeps the values that are secrets, and drops other settings and comments.
 // Other services spell their secrets the same way, so among several settings the name must say Sursa.
 func (a *App) withoutNames(text string) (string, error) {
-	var kept, ours, others, otherNames []string
-	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		line = comment.ReplaceAllString(line, "")
-		switch parts := assignment.FindStringSubmatch(line); {
-		case parts == nil || strings.HasPrefix(parts[2], "whsec_"): // a padded secret ends in =, and is no name
-			kept = append(kept, line)
-		case !strings.Contains(parts[3], "whsec_") && parts[2] != secretVariable: // an empty one must not yield to another service's
-		case strings.Contains(strings.ToUpper(parts[2]), "SURSA"):
-			ours = append(ours, parts[3])
+	var ours, others, otherNames []string
+	isEnvFile := false
+	rest := setting.ReplaceAllStringFunc(strings.ReplaceAll(text, "\r", "\n"), func(whole string) string {
+		parts := setting.FindStringSubmatch(whole)
+		name := parts[1]
+		value := comment.ReplaceAllString(parts[2], "")
+		switch {
+		case strings.HasPrefix(name, "whsec_"): // a padded secret ends in =, and is no name
+			return whole
+		case !strings.Contains(value, "whsec_") && name != secretVariable: // an empty one must not yield to another service's
+		case strings.Contains(strings.ToUpper(name), "SURSA"):
+			ours = append(ours, value)
 		default:
-			others = append(others, parts[3])
-			otherNames = append(otherNames, parts[2])
+			others = append(others, value)
+			otherNames = append(otherNames, name)
 		}
+		isEnvFile = true
+		return ""
+	})
+	kept := strings.Split(comment.ReplaceAllString(rest, ""), "\n")
+	if isEnvFile {
+		kept = slices.DeleteFunc(kept, func(line string) bool { return !strings.HasPrefix(strings.TrimSpace(line), "whsec_") })
 	}
 	if len(ours) == 0 && len(others) > 1 {
 		return "", errors.New("several settings hold a secret, and none has SURSA in its name; rename the right one to " + secretVariable)

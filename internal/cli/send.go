@@ -5,11 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/receiver"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa"
 )
 
 // maxDataBytes is more than a receiver has to take.
@@ -22,7 +25,14 @@ func (a *App) sendCommand() *cli.Command {
 		ArgsUsage: "TYPE",
 		Description: "The event has a delivery's whole shape and headers, and is no test event, so the receiver acts on it.\n" +
 			"Exits 2 unless the receiver answers 2xx. It needs no API key.\n\n" + example("send card.published -to http://localhost:8080 -data card.json"),
-		Flags:  postingFlags(&cli.StringFlag{Name: "data", Usage: "take the event's data from this JSON `FILE` of up to 4 MiB, or from standard input for -"}, payloadFlag()),
+		Flags: postingFlags(
+			&cli.StringFlag{Name: "data", Usage: "take the event's data from this JSON `FILE` of up to 4 MiB, or from standard input for -"},
+			payloadFlag(),
+			&cli.StringFlag{Name: "id", DefaultText: "a new one", Usage: "the event's `ID`; give one twice to try a duplicate"},
+			&cli.StringFlag{Name: "object", DefaultText: "that in the data, or one that cannot exist", Usage: "the `ID` of the object that it is about"},
+			&cli.StringFlag{Name: "sequence", DefaultText: "1", Usage: "its `NUMBER` in the webhook's order"},
+			&cli.StringFlag{Name: "created-at", DefaultText: "now", Usage: "its `TIME`: " + momentFormat},
+		),
 		Action: a.send,
 	}
 }
@@ -56,8 +66,15 @@ func (a *App) madeUpEvent(ctx context.Context, command *cli.Command) (receiver.M
 		err = fmt.Errorf("%q is a pattern; name one event type, such as card.published", eventType)
 	}
 	payload, payloadErr := parseFlag(command, "payload", parsePayload)
-	event := receiver.MadeUp{Type: string(eventType), IsThin: payload == "thin"}
-	if err := cmp.Or(err, payloadErr); err != nil || !command.IsSet("data") {
+	id, idErr := parseFlag(command, "id", parseEventID)
+	object, objectErr := parseFlag(command, "object", sursa.ParseID)
+	sequence, sequenceErr := parseFlag(command, "sequence", parseSequence)
+	createdAt, createdErr := parseFlag(command, "created-at", duration.ParseMoment)
+	event := receiver.MadeUp{
+		Type: string(eventType), IsThin: payload == "thin",
+		ID: id, ObjectID: string(object), Sequence: sequence, CreatedAt: createdAt.Time(a.Clock.Now()),
+	}
+	if err := cmp.Or(err, payloadErr, idErr, objectErr, sequenceErr, createdErr); err != nil || !command.IsSet("data") {
 		return event, err
 	}
 	text, err := a.readText(ctx, command.String("data"), maxDataBytes)
@@ -68,4 +85,12 @@ func (a *App) madeUpEvent(ctx context.Context, command *cli.Command) (receiver.M
 		return event, fmt.Errorf("-data: %w", err)
 	}
 	return event, nil
+}
+
+func parseSequence(text string) (int64, error) {
+	sequence, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
+	if err != nil || sequence < 1 {
+		return 0, fmt.Errorf("%.40q is not a whole number from 1 up", text)
+	}
+	return sequence, nil
 }

@@ -76,8 +76,32 @@ func TestCheckPrintsEachProbeAndWhatToChange(t *testing.T) {
 	assert.Empty(t, term.cards(), "every probe is a test event")
 
 	careless := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
-	assert.Contains(t, term.run(2, "check", "-to", careless.URL), "- Verify the signature")
+	assert.Contains(t, term.run(2, "check", "-to", careless.URL), "The receiver fails. Verify the signature")
 	assert.Contains(t, term.run(2, "check", "-to", careless.URL, "-json"), `"passed": false`)
 	careless.Close()
-	assert.Contains(t, term.run(2, "check", "-to", careless.URL), "cannot be reached")
+	assert.Contains(t, term.run(1, "check", "-to", careless.URL), "cannot be reached")
+}
+
+func TestSendLetsADeveloperTryDuplicatesAndOrder(t *testing.T) {
+	var body []byte
+	var header http.Header
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		body, _ = io.ReadAll(r.Body)
+		header = r.Header
+	}))
+	defer server.Close()
+	term := newTerminal(t).withWebhook()
+	id := "evt_" + strings.Repeat("a", 32)
+	send := []string{"send", "card.updated", "-to", strings.Replace(server.URL, "127.0.0.1", "App.localhost", 1)}
+	term.run(0, append(send, "-id", id, "-object", " c7", "-sequence", "42", "-created-at", "2026-01-02")...)
+	assert.JSONEq(t, `{"id": "`+id+`", "type": "card.updated", "created_at": "2026-01-02T00:00:00Z", "sequence": 42,
+		"object": {"type": "card", "id": "c7"}, "data": {"card": {"id": "c7", "title": "An example"}},
+		"api_version": "1.60.0", "org_id": 1, "payload": "full", "test": false}`, string(body))
+	assert.Equal(t, id, header.Get("webhook-id"))
+	assert.Equal(t, "42", header.Get("X-KB-Sequence"))
+
+	assert.Contains(t, term.run(1, append(send, "-sequence", "0")...), "-sequence")
+	output := term.run(1, append(send, "-to", server.URL+"/t0ken")...)
+	assert.Contains(t, output, "-to is given more than once")
+	assert.NotContains(t, output, "t0ken")
 }

@@ -19,7 +19,7 @@ func (a *App) verifyCommand() *cli.Command {
 		Usage:     "check the signature of a saved request",
 		ArgsUsage: "[FILE]",
 		Description: "FILE, or else standard input, is a saved HTTP request of up to 16 MiB: headers, an empty line and the body.\n" +
-			"It may also be JSON with headers, body and perhaps isBase64Encoded, as gateways log a request.\n" +
+			"It may also be the JSON that a gateway, a load balancer, webhook.site or ngrok keeps, or a HAR file.\n" +
 			"It says which format and secret matched, or why none did, and then exits 2. It calls nothing.\n\n" +
 			example("verify request.txt -secret-file secret.txt -at 2027-01-15T08:00:00Z"),
 		Flags: []cli.Flag{

@@ -41,6 +41,7 @@ func TestASecretFileMayBeAnEnvFile(t *testing.T) {
 		"SURSA_WEBHOOK_SECRET=" + knownSecret,
 		"# old: whsec_!\r\nPORT=8080\r\nexport SECRET = \"" + knownSecret + "\" # current\r\n",
 		"whsec_a2V5cw==\n" + knownSecret,
+		"set -a\nmy-key=1\nPEM=\"-----BEGIN\nSURSA_X=whsec_!\n-----END\"\nNOTE='two\nlines'\nSURSA_WEBHOOK_SECRET=" + knownSecret,
 	} {
 		term.run(0, "verify", term.file(request), "-secret-file", term.file(content), "-at", knownTime)
 	}

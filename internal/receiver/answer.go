@@ -118,7 +118,12 @@ func (a Answer) failureText() string {
 }
 
 // brief leaves out the time.
-func (a Answer) brief() string { return fmt.Sprint("answered ", a.Status, a.quotedBody()) }
+func (a Answer) brief() string {
+	if a.Status == 0 {
+		return a.failureText()
+	}
+	return fmt.Sprint("answered ", a.Status, a.quotedBody())
+}
 
 func (a Answer) quotedBody() string {
 	if a.Body == "" {

@@ -9,15 +9,18 @@ import (
 	"strings"
 )
 
-// Verdict is how a probe went.
+// Verdict is how a probe went, or a whole check.
 type Verdict string
 
 // The verdicts.
 const (
-	Passed  Verdict = "pass"
-	Failed  Verdict = "FAIL"
-	Skipped Verdict = "skipped" // it would say nothing, after what has failed
+	Failed     Verdict = "FAIL"
+	CannotTell Verdict = "cannot tell" // the answer was not the receiver's own
+	Caution    Verdict = "caution"     // it keeps Sursa's rules, and may still miss an event
+	Passed     Verdict = "pass"
 )
+
+var worstFirst = []Verdict{Failed, CannotTell, Caution, Passed}
 
 // Finding is one line of a check's report.
 type Finding struct {
@@ -28,18 +31,23 @@ type Finding struct {
 	Fix     string  `json:"fix,omitempty"`
 }
 
-// Report is what [Sender.Check] found.
+// Report is what [Sender.Check] found. It leaves out the probes that would say nothing, after what has failed.
 type Report struct {
-	Passed   bool      `json:"passed"`
+	Passed   bool      `json:"passed"` // perhaps with a caution
+	Verdict  Verdict   `json:"result"`
+	Fixes    []string  `json:"fixes"` // each once, the most pressing first
 	Findings []Finding `json:"probes"`
 	Unseen   []string  `json:"not_checked"` // what cannot be seen from outside
+	Last     Answer    `json:"-"`
 }
 
-// taboos are answers that fail a receiver whichever probe gets them.
-var taboos = []struct {
+// taboo is an answer that fails a receiver whichever probe gets it.
+type taboo struct {
 	name, fix string
 	isBroken  func(Answer) bool
-}{
+}
+
+var taboos = []taboo{
 	{"answer 410", "Never answer 410: Sursa then disables the webhook for good. Answer 2xx to what you skip, and 401 to a bad signature.",
 		func(a Answer) bool { return a.Status == http.StatusGone }},
 	{"redirect", "Sursa follows no redirect. Use the final URL, and keep any login page away from it.", Answer.isRedirect},
@@ -47,76 +55,140 @@ var taboos = []struct {
 		func(a Answer) bool { return a.Failure == TimedOut || a.Duration >= AnswerTimeout }},
 }
 
-// Check runs Sursa's checklist for receivers. It is an error if the receiver cannot be reached at all.
-func (s *Sender) Check(ctx context.Context) (Report, error) {
-	p := prober{sender: s, secret: s.Secrets[0]}
-	p.plain = p.signed(0, p.secret)
-	first := s.Post(ctx, p.plain, never)
-	if first.IsUnreachable() {
-		return Report{}, cmp.Or[error](ctx.Err(), &NotAcceptedError{Answer: first})
-	}
-	report := Report{Findings: []Finding{plainProbe.judge(first)}, Unseen: unseen(p)}
-	answers := []Answer{first}
-	if first.Status/100 == 4 || first.Status/100 == 5 {
-		report.Findings[0].Fix = s.diagnose(ctx, p)
-	}
-	for _, next := range probes {
-		finding := Finding{Must: next.must(), Probe: next.name, Verdict: Skipped}
-		if first.Accepted() && ctx.Err() == nil {
-			answer := s.Post(ctx, next.build(p), never)
-			finding = next.judge(answer)
-			answers = append(answers, answer)
-		}
-		report.Findings = append(report.Findings, finding)
-	}
-	for _, taboo := range taboos {
-		finding := Finding{Must: "never", Probe: taboo.name, Verdict: Passed}
-		if i := slices.IndexFunc(answers, taboo.isBroken); i >= 0 {
-			finding.Verdict = Failed
-			finding.Answer = answers[i].String()
-			finding.Fix = taboo.fix
-		}
-		report.Findings = append(report.Findings, finding)
-	}
-	report.Passed = !slices.ContainsFunc(report.Findings, func(f Finding) bool { return f.Verdict != Passed })
-	return report, ctx.Err()
+// checker is a check under way.
+type checker struct {
+	prober
+	findings []Finding
+	answers  []Answer
 }
 
-func (p probe) must() string {
-	if p.mustAccept {
-		return "accept"
+// Check runs Sursa's checklist for receivers. An error means that it was interrupted.
+func (s *Sender) Check(ctx context.Context) (Report, error) {
+	c := checker{prober: prober{sender: s, secret: s.Secrets[0]}}
+	c.plain = c.signed(0, c.secret)
+	if answer := c.try(ctx, plainProbe); answer.Accepted() {
+		c.tryTheRest(ctx)
+	} else if c.findings[0].Fix == plainProbe.fix {
+		c.findings[0].Fix = c.diagnose(ctx, answer)
 	}
-	return "refuse"
+	c.judgeTaboos()
+	return c.report(), ctx.Err()
 }
+
+func (c *checker) try(ctx context.Context, next probe) Answer {
+	answer := c.sender.Post(ctx, next.build(c.prober), c.sender.whileBusy())
+	c.answers = append(c.answers, answer)
+	c.findings = append(c.findings, next.judge(answer))
+	return answer
+}
+
+func (c *checker) tryTheRest(ctx context.Context) {
+	for _, next := range probes {
+		if slices.ContainsFunc(next.pointlessAfter, c.hasNotPassed) {
+			continue
+		}
+		c.try(ctx, next)
+		if ctx.Err() != nil || c.findings[len(c.findings)-1].Verdict == CannotTell {
+			return
+		}
+	}
+	// Otherwise the refusals may have been those of a rate limiter, or of a receiver that has broken down.
+	answer := c.sender.Post(ctx, c.signed(0, c.secret), c.sender.whileBusy())
+	if !answer.Accepted() {
+		c.findings = append(c.findings, Finding{
+			Must: "accept", Probe: "a plain delivery, after all these", Verdict: CannotTell, Answer: answer.brief(), Fix: fixUnavailable,
+		})
+	}
+}
+
+// hasNotPassed is also true of a probe that was left out.
+func (c *checker) hasNotPassed(name string) bool {
+	return !slices.ContainsFunc(c.findings, func(f Finding) bool { return f.Probe == name && f.Verdict == Passed })
+}
+
+const fixUnavailable = "Something other than the receiver has answered, or nothing has. See that it is up, and that no proxy or rate limit holds these requests back."
 
 func (p probe) judge(answer Answer) Finding {
-	finding := Finding{Must: p.must(), Probe: p.name, Verdict: Passed, Answer: fmt.Sprint("answered ", answer.Status)}
+	finding := Finding{Must: p.must, Probe: p.name, Verdict: Failed, Answer: answer.brief(), Fix: p.fix}
+	breaksTaboo := slices.ContainsFunc(taboos, func(t taboo) bool { return t.isBroken(answer) })
+	isUnavailable := answer.IsUnreachable() || (answer.Status != 0 && !answer.IsEvidence())
 	switch {
+	case answer.IsMisconfigured():
+		finding.Verdict = CannotTell
+		finding.Fix = "Check the URL's scheme, and the receiver's certificate."
+	case isUnavailable:
+		finding.Verdict = CannotTell
+		finding.Fix = fixUnavailable
+	case answer.Status != 0 && answer.Accepted() == (p.must == accept):
+		return Finding{Must: p.must, Probe: p.name, Verdict: Passed, Answer: fmt.Sprint("answered ", answer.Status)}
+	case p.isAdvisory:
+		finding.Verdict = Caution
+	case breaksTaboo && !answer.Accepted():
+		finding.Fix = "" // the taboo's own row has it
 	case answer.Status == 0: // no refusal either, since the receiver may have crashed
-		finding.Verdict = Failed
-		finding.Answer = answer.String()
-		finding.Fix = "Answer this request with a status. " + p.fix
-	case answer.Accepted() != p.mustAccept:
-		finding.Verdict = Failed
-		finding.Answer = answer.brief()
-		finding.Fix = p.fix
+		finding.Fix = "Answer with a status when a request has " + p.name + ". The receiver seems to crash instead."
 	}
 	return finding
 }
 
-// diagnose says why a plain delivery may have been refused.
-func (s *Sender) diagnose(ctx context.Context, p prober) string {
+// diagnose says why a plain delivery was refused. It blames the secret only for an answer that can be about it.
+func (c *checker) diagnose(ctx context.Context, answer Answer) string {
+	switch {
+	case answer.asksForLogin:
+		return "It asks for a user name and password. Put them in the URL, as the webhook's has them."
+	case answer.Status == http.StatusNotFound || answer.Status == http.StatusMethodNotAllowed:
+		return "Check the URL's path: nothing takes a POST there."
+	case !answer.RefusesSignature() && answer.Status != http.StatusInternalServerError:
+		return "Answer 2xx to an event with \"test\": true. The receiver's log should say why it does not."
+	}
 	for _, flaw := range diagnoses {
-		if ctx.Err() == nil && s.Post(ctx, flaw.build(p), never).Accepted() {
+		if ctx.Err() == nil && c.sender.Post(ctx, flaw.build(c.prober), c.sender.whileBusy()).Accepted() {
 			return flaw.fix
 		}
 	}
-	return plainProbe.fix + " A Standard Webhooks library needs the secret in its standard spelling."
+	return plainProbe.fix
 }
 
-func unseen(p prober) []string {
-	limits := []string{"that it stores an event before it answers", "that it skips duplicates, and events older than what it holds"}
-	if !strings.ContainsAny(p.encodedKey(), "-_") {
+// judgeTaboos passes none unless the receiver has been put through its paces.
+func (c *checker) judgeTaboos() {
+	for _, t := range taboos {
+		finding := Finding{Must: "never", Probe: t.name, Verdict: Passed}
+		if i := slices.IndexFunc(c.answers, t.isBroken); i >= 0 {
+			finding = Finding{Must: "never", Probe: t.name, Verdict: Failed, Answer: c.answers[i].String(), Fix: t.fix}
+		}
+		if finding.Verdict == Failed || c.answers[0].Accepted() {
+			c.findings = append(c.findings, finding)
+		}
+	}
+}
+
+func (c *checker) report() Report {
+	report := Report{Findings: c.findings, Fixes: []string{}, Unseen: []string{}, Last: c.answers[len(c.answers)-1]}
+	for _, verdict := range worstFirst {
+		for _, finding := range c.findings {
+			if finding.Verdict != verdict {
+				continue
+			}
+			report.Verdict = cmp.Or(report.Verdict, verdict)
+			if finding.Fix != "" && !slices.Contains(report.Fixes, finding.Fix) {
+				report.Fixes = append(report.Fixes, finding.Fix)
+			}
+		}
+	}
+	report.Passed = report.Verdict == Passed || report.Verdict == Caution
+	if c.answers[0].Accepted() {
+		report.Unseen = c.unseen()
+	}
+	return report
+}
+
+func (c *checker) unseen() []string {
+	limits := []string{
+		"that it stores an event before it answers",
+		"that it skips duplicates, and events older than what it holds",
+		"if it skips test events early, how it treats real ones that are thin, unknown or replayed; try those with send and replay",
+	}
+	if !strings.ContainsAny(c.encodedKey(), "-_") {
 		limits = append(limits, "if it uses webhook-signature, that it decodes a secret with - or _ in it, since this one has neither")
 	}
 	return limits

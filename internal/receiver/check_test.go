@@ -127,12 +127,54 @@ func (h handWritten) check(t *testing.T) (report receiver.Report) {
 
 func TestCheckPassesARightReceiver(t *testing.T) {
 	report := handWritten{}.check(t)
-	assert.True(t, report.Passed, report)
-	assert.Len(t, report.Findings, 17)
+	assert.Equal(t, receiver.Passed, report.Verdict, report)
+	assert.Len(t, report.Findings, 25)
+	assert.Empty(t, report.Fixes)
+}
+
+func checkHandler(t *testing.T, handler func() http.Handler) (report receiver.Report) {
+	synctest.Test(t, func(t *testing.T) {
+		sender, err := receiver.NewSender(inMemory(handler(), new(int)))
+		require.NoError(t, err)
+		report, err = sender.Check(t.Context())
+		require.NoError(t, err)
+	})
+	return report
+}
+
+func TestCheckGivesOneCauseOneDiagnosis(t *testing.T) {
+	always := func(handler http.Handler) func() http.Handler { return func() http.Handler { return handler } }
+	right := holding(secret)
+	for name, c := range map[string]struct {
+		handler func() http.Handler
+		verdict receiver.Verdict
+		fix     string
+	}{
+		"a wrong path":         {always(answering(404)), receiver.Failed, "URL's path"},
+		"a password":           {always(answering(401, "WWW-Authenticate", "Basic")), receiver.Failed, "user name and password"},
+		"a schema":             {always(answering(422)), receiver.Failed, "receiver's log"},
+		"a redirect":           {always(answering(302)), receiver.Failed, "follows no redirect"},
+		"it verifies later":    {always(answering(202)), receiver.Failed, "before you answer"},
+		"a proxy with nothing": {always(answering(502)), receiver.CannotTell, "no proxy or rate limit"},
+		"a proxy for forgery":  {always(failingOnForgery(503)), receiver.CannotTell, "no proxy or rate limit"},
+		"nothing there":        {always(nil), receiver.CannotTell, "See that it is up"},
+		"a small limit":        {always(http.MaxBytesHandler(right, 100_000)), receiver.Caution, "Raise the limit"},
+	} {
+		report := checkHandler(t, c.handler)
+		assert.Equal(t, c.verdict, report.Verdict, name)
+		if assert.Len(t, report.Fixes, 1, name) {
+			assert.Contains(t, report.Fixes[0], c.fix, name)
+		}
+	}
+}
+
+func TestCheckWaitsOutARateLimit(t *testing.T) {
+	assert.Equal(t, receiver.Passed, checkHandler(t, func() http.Handler { return limited(3*time.Second, holding(secret)) }).Verdict)
+	assert.Equal(t, receiver.Failed, checkHandler(t, func() http.Handler { return limited(3*time.Second, answering(204)) }).Verdict)
 }
 
 func TestCheckNamesEachFlaw(t *testing.T) {
-	const forgeries = "no signature; another secret's signature; a signature that is cut short; one changed byte; a timestamp 10 minutes old; a timestamp 10 minutes ahead"
+	const forgeries = "another secret's signature"
 	lenient := func(encoded string) []byte {
 		key, _ := base64.RawStdEncoding.DecodeString(strings.NewReplacer("-", "", "_", "").Replace(encoded))
 		return key
@@ -149,7 +191,7 @@ func TestCheckNamesEachFlaw(t *testing.T) {
 		"a prefix":                     {handWritten{takesPrefix: true}, "a signature that is cut short", "Compare whole signatures"},
 		"a rewritten body":             {handWritten{rewritesBody: true}, "a body that does not survive rewriting", "parse the JSON and write it again"},
 		"one rewritten by Python":      {handWritten{rewritesLikePython: true}, "a plain delivery", "parse the JSON and write it again"},
-		"no timestamp check":           {handWritten{ignoresOld: true, ignoresAhead: true}, "a timestamp 10 minutes old; a timestamp 10 minutes ahead", "over 5 minutes old"},
+		"no timestamp check":           {handWritten{ignoresOld: true, ignoresAhead: true}, "a timestamp 10 minutes old", "over 5 minutes from your clock"},
 		"a one-sided one":              {handWritten{ignoresAhead: true}, "a timestamp 10 minutes ahead", "absolute difference"},
 		"too tight a one":              {handWritten{isImpatient: true}, "a timestamp 4 minutes old", "Allow a timestamp"},
 		"the secret's text as key":     {handWritten{key: func(encoded string) []byte { return []byte("whsec_" + encoded) }}, "a plain delivery", "derives the Standard Webhooks key wrongly"},
@@ -165,15 +207,16 @@ func TestCheckNamesEachFlaw(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			report := c.flawed.check(t)
-			var failed, fixes []string
+			var failed []string
 			for _, finding := range report.Findings {
 				if finding.Verdict == receiver.Failed {
-					failed, fixes = append(failed, finding.Probe), append(fixes, finding.Fix)
+					failed = append(failed, finding.Probe)
 				}
 			}
 			assert.False(t, report.Passed)
 			assert.Equal(t, c.failed, strings.Join(failed, "; "))
-			assert.Contains(t, strings.Join(fixes, " "), c.fix)
+			require.Len(t, report.Fixes, 1)
+			assert.Contains(t, report.Fixes[0], c.fix)
 		})
 	}
 }

@@ -111,6 +111,7 @@ type tally struct {
 	failures                      int           // answers that were not 2xx
 	refusedForgery                bool          // that was the last post
 	isMixed                       bool          // a refusal came after an acceptance
+	hasSlowedDown                 bool          // so the count that a rate limit has just cut short may succeed next time
 	gap                           time.Duration // between any two posts
 }
 
@@ -135,6 +136,7 @@ func (t *tally) ask(ctx context.Context, sender *Sender) {
 
 func (t *tally) noteGenuine(answer Answer) {
 	t.Last = answer
+	t.hasSlowedDown = false
 	switch {
 	case answer.Accepted():
 		t.Accepted++
@@ -174,7 +176,8 @@ func (t *tally) noteForged(answer Answer) {
 // the very replica which lacks it, so the count starts again, at a pace that a rate limit allows.
 func (t *tally) startAgain(outcome Outcome) {
 	wasCounting := t.acceptedInARow+t.refusedInARow > 0
-	if wasCounting && t.Last.IsBusy() {
+	t.hasSlowedDown = wasCounting && t.Last.IsBusy() && t.gap < longestGap
+	if t.hasSlowedDown {
 		t.gap = min(max(firstGap, 2*t.gap), longestGap)
 	}
 	t.acceptedInARow = 0
@@ -193,7 +196,8 @@ func (t *tally) nextPause(left time.Duration) (pause time.Duration, goesOn bool)
 		return t.gap, true
 	}
 	if left <= t.Last.Pause {
-		return t.gap, t.Outcome == Refused && t.refusedInARow < inARow
+		isCountingRefusals := t.Outcome == Refused && t.refusedInARow < inARow
+		return t.gap, isCountingRefusals || (t.hasSlowedDown && t.Last.Pause == 0)
 	}
 	return max(t.gap, min(backoff(t.Last, t.failures-1), left)), true
 }

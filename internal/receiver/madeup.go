@@ -2,6 +2,7 @@ package receiver
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -22,6 +23,13 @@ type MadeUp struct {
 	Type   string
 	Data   json.RawMessage // a JSON object; nil for an example
 	IsThin bool
+
+	// Each of these has a harmless default.
+	ID        sursa.ID
+	ObjectID  string
+	Sequence  int64
+	CreatedAt time.Time
+
 	isTest bool
 }
 
@@ -52,15 +60,18 @@ func (m MadeUp) message(now time.Time) Message {
 	random := strings.ReplaceAll(uuid.NewString(), "-", "")
 	body := madeUpBody{
 		APIVersion: "1.60.0",
-		CreatedAt:  now.UTC().Truncate(time.Second),
+		CreatedAt:  cmp.Or(m.CreatedAt, now).UTC().Truncate(time.Second),
 		Data:       m.Data,
-		ID:         "evt_" + random,
+		ID:         cmp.Or(string(m.ID), "evt_"+random),
 		Object:     madeUpObject{ID: objectNamedIn(m.Data, kind), Type: kind},
 		OrgID:      1,
 		Payload:    "full",
-		Sequence:   1,
+		Sequence:   cmp.Or(m.Sequence, 1),
 		Test:       m.isTest,
 		Type:       m.Type,
+	}
+	if m.ObjectID != "" {
+		body.Object.ID, _ = json.Marshal(m.ObjectID) // any string can be
 	}
 	if body.Object.ID == nil {
 		body.Object.ID = fmt.Appendf(nil, `"made-up-%s"`, random[:12])

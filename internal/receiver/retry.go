@@ -45,6 +45,19 @@ func (s *Sender) Briefly() RetryPolicy {
 	}
 }
 
+// busyPatience is how long a probe waits for a rate limiter or a proxy to let it through.
+const busyPatience = 30 * time.Second
+
+func (s *Sender) whileBusy() RetryPolicy {
+	deadline := s.Clock.Now().Add(busyPatience)
+	retries := 0
+	return func(failure Answer) (time.Duration, bool) {
+		wait := backoff(failure, retries)
+		retries++
+		return wait, failure.IsBusy() && !s.Clock.Now().Add(wait).After(deadline)
+	}
+}
+
 // maxCrashes is how often an event may end in a dropped connection before it is taken for the cause.
 const maxCrashes = 3
 

@@ -56,6 +56,9 @@ func NewSender(config Config) (*Sender, error) {
 		network := http.DefaultTransport.(*http.Transport).Clone()
 		network.TLSClientConfig = &tls.Config{InsecureSkipVerify: config.Insecure}
 		network.DisableKeepAlives = config.neverReusesConnections
+		if isLocalName(config.URL) {
+			dialLocally(network)
+		}
 		config.Network = network
 	}
 	if config.Say == nil {
@@ -87,6 +90,10 @@ type Message struct {
 // signedWith fixes the message's signatures: for its body as it is now, with these secrets, and at a time that is off by skew.
 func (m Message) signedWith(skew time.Duration, secrets ...string) Message {
 	keyring, _ := verify.NewKeyring(secrets...) // they have been decoded before
+	return m.signedBy(keyring, skew)
+}
+
+func (m Message) signedBy(keyring *verify.Keyring, skew time.Duration) Message {
 	delivery := m.Delivery
 	body := m.Body
 	delivery.Attempt = 1

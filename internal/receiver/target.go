@@ -2,8 +2,10 @@ package receiver
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -65,7 +67,7 @@ func NewHeader(name, value string) (Header, error) {
 // A production configuration may run against the sandbox, so there nothing leaves this machine unless the sandbox forwards it.
 func TargetOf(webhook sursa.Webhook, given *url.URL) (*url.URL, error) {
 	isSandbox := webhook.SandboxReceiverURL != ""
-	if given != nil && (!isSandbox || sursa.IsLoopback(given)) {
+	if given != nil && (!isSandbox || sursa.IsLoopback(given) || isLocalName(given)) {
 		return given, nil
 	}
 	target, err := ParseTarget(cmp.Or(webhook.SandboxReceiverURL, webhook.URL))
@@ -73,4 +75,17 @@ func TargetOf(webhook sursa.Webhook, given *url.URL) (*url.URL, error) {
 		return nil, fmt.Errorf("the URL of webhook %s cannot be used: %w", webhook.ID, err)
 	}
 	return target, nil
+}
+
+// isLocalName is true of a name such as app.localhost. Browsers and curl take it for loopback, as RFC 6761 says, and Go does not.
+func isLocalName(target *url.URL) bool {
+	return strings.HasSuffix(strings.ToLower(target.Hostname()), ".localhost")
+}
+
+func dialLocally(network *http.Transport) {
+	network.Proxy = nil
+	network.DialContext = func(ctx context.Context, protocol, address string) (net.Conn, error) {
+		_, port, _ := net.SplitHostPort(address) // net/http has joined them
+		return new(net.Dialer).DialContext(ctx, protocol, net.JoinHostPort("localhost", port))
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"path"
 	"slices"
@@ -56,12 +57,14 @@ type Event struct {
 }
 
 func (o *Organisation) newEvent(given Event) *event {
+	kind, _, _ := strings.Cut(given.Type, ".")
 	if given.Object == nil {
-		kind, _, _ := strings.Cut(given.Type, ".")
-		given.Object = json.RawMessage(`{"type":"` + kind + `","id":1}`)
+		given.Object = fmt.Appendf(nil, `{"type":%q,"id":"c1"}`, kind)
 	}
-	if given.Data == nil {
-		given.Data = json.RawMessage(`{}`)
+	if given.Data == nil { // in the shape of Sursa's own example
+		var object struct{ ID json.RawMessage }
+		_ = json.Unmarshal(given.Object, &object) // without an id, that in the data is null
+		given.Data, _ = json.Marshal(map[string]map[string]json.RawMessage{kind: {"id": object.ID}})
 	}
 	id := make([]byte, 16)
 	rand.Read(id)

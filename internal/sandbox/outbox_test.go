@@ -206,7 +206,7 @@ func TestDeliveryShape(t *testing.T) {
 		assert.Equal(t, "http://user:pw@127.0.0.1:1/base/a%2Fb?token=1", full.url)
 		assert.Equal(t, "Basic dXNlcjpwdw==", full.header.Get("Authorization"))
 		assert.JSONEq(t, `{"id":"`+id+`","type":"card.published","created_at":"2000-01-08T00:00:00Z","org_id":1,"api_version":"1.60.0",
-			"object":{"type":"card","id":1},"data":{"n":9007199254740993},"sequence":1,"payload":"full","test":false}`, string(full.body))
+			"object":{"type":"card","id":"c1"},"data":{"n":9007199254740993},"sequence":1,"payload":"full","test":false}`, string(full.body))
 		keyring, err := verify.NewKeyring(r.Webhooks()[0].Secrets...)
 		require.NoError(t, err)
 		require.NoError(t, keyring.Verify(full.header, full.body, time.Now()), "signatures keep the real time")

@@ -36,6 +36,10 @@ func ParseRequest(text []byte) (SavedRequest, error) {
 	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		return parseLogged(text)
 	}
+	return parseRaw(text)
+}
+
+func parseRaw(text []byte) (SavedRequest, error) {
 	header, body, err := splitHeader(text)
 	if err != nil {
 		return SavedRequest{}, err

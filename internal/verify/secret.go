@@ -129,6 +129,12 @@ func NewKeyring(secrets ...string) (*Keyring, error) {
 	return ring, nil
 }
 
+// EmptyKeyring signs with an empty key, as a receiver verifies whose secret is not set.
+func EmptyKeyring() *Keyring {
+	empty := []*key{newKey(nil)}
+	return &Keyring{standard: empty, kb: empty, kbAny: empty}
+}
+
 type digest = [sha256.Size]byte
 
 // key pools its HMAC states: setting one up costs more than hashing a typical event.
