@@ -26,6 +26,8 @@ type config struct {
 	RequestTimeout types.String  `tfsdk:"request_timeout"`
 }
 
+func (c config) isUnknown() bool { return c.Endpoint.IsUnknown() || c.APIKey.IsUnknown() }
+
 func (*sursaProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Manages the webhooks of Sursa, a hosted knowledge base, and their signing secrets.",
@@ -67,6 +69,9 @@ func (p *sursaProvider) Configure(ctx context.Context, req provider.ConfigureReq
 	var given config
 	resp.Diagnostics.Append(req.Config.Get(ctx, &given)...)
 	data := p.newData(given, req.TerraformVersion, &resp.Diagnostics)
+	if given.isUnknown() && req.ClientCapabilities.DeferralAllowed {
+		resp.Deferred = &provider.Deferred{Reason: provider.DeferredReasonProviderConfigUnknown}
+	}
 	resp.ResourceData = data
 	resp.DataSourceData = data
 	resp.ListResourceData = data
@@ -75,7 +80,7 @@ func (p *sursaProvider) Configure(ctx context.Context, req provider.ConfigureReq
 
 func (p *sursaProvider) newData(given config, terraformVersion string, diags *diag.Diagnostics) *providerdata.Data {
 	// Falling back on a default here could send a key to the wrong place.
-	if given.Endpoint.IsUnknown() || given.APIKey.IsUnknown() {
+	if given.isUnknown() {
 		return providerdata.Unknown()
 	}
 	settings := sursa.Config{
