@@ -33,11 +33,14 @@ type contender struct {
 	arrivals    atomic.Pointer[chan string] // gets the id of each event that it accepts, if set
 }
 
-func (b bench) newContender() *contender {
+func (b bench) newContender(options sandbox.Options) *contender {
 	c := &contender{bench: b}
 	c.receiver = httptest.NewServer(http.HandlerFunc(c.receive))
 	forward := map[string]*url.URL{"theirs.example.com": {Scheme: "http", Host: c.receiver.Listener.Addr().String()}}
-	c.sursa = sandbox.New(sandbox.Options{Latency: latency, Forward: forward, FeedBytes: 2 << 30})
+	options.Latency = latency
+	options.Forward = forward
+	options.FeedBytes = 2 << 30
+	c.sursa = sandbox.New(options)
 	c.api = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		c.sursa.ServeHTTP(countingWriter{w, &c.bytesServed}, r)
 	}))

@@ -25,7 +25,7 @@ func forwardScenarios() []scenario {
 			name: "`replay -after`, the last 5 of 10000", events: 10_000, laterEvents: 5,
 			timed: "replay -after LAST_EVENT -to RECEIVER", expect: "Replayed 5 events",
 		},
-		listen(1), listen(5000), listenToBacklog(1000, 340_000), verifySaved(250), verifySaved(15 << 20),
+		listen(1), listen(5000), listenSteadily(100, 10*time.Minute), listenToBacklog(1000, 340_000), verifySaved(250), verifySaved(15 << 20),
 	}
 }
 
@@ -54,6 +54,24 @@ func listen(events int) scenario {
 		return timed, err
 	}
 	return scenario{name: fmt.Sprintf("`listen`, from event to receiver, %d at once", events), timed: "listen -to RECEIVER", drive: drive}
+}
+
+// listenSteadily is for the memory that a busy feed takes, with all its searches for late events.
+func listenSteadily(perSecond int, span time.Duration) scenario {
+	events := perSecond * int(span.Seconds())
+	drive := func(c *contender, command *exec.Cmd) (sample, error) {
+		return c.whileListening(command, events, func(arrivals <-chan string) error {
+			var published []string
+			for ticks := time.Tick(time.Second); len(published) < events; <-ticks {
+				for range perSecond {
+					published = append(published, c.publish())
+				}
+			}
+			return awaitInOrder(published, arrivals)
+		})
+	}
+	name := fmt.Sprintf("`listen`, %d events a second for %.0f minutes", perSecond, span.Minutes())
+	return scenario{name: name, isLong: true, timed: "listen -to RECEIVER", drive: drive}
 }
 
 // listenToBacklog times large events that are there at the start, and then prints the traffic of an idle minute.

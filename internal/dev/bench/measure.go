@@ -62,7 +62,7 @@ func (b bench) measure(ctx context.Context, s scenario) (medians, error) {
 		if config == "" && median != &result.ours {
 			continue
 		}
-		c := b.newContender()
+		c := b.newContender(s.sandbox)
 		defer c.close()
 		if err := c.setUp(ctx, s, config); err != nil {
 			return result, err

@@ -7,14 +7,16 @@ import (
 	"time"
 
 	"github.com/sursa/terraform-provider-sursa/internal/dev/driver"
+	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
 )
 
 type scenario struct {
 	name             string
-	webhooks, events int  // what Sursa has at the start; the first webhook's id is 1001
-	laterWebhooks    int  // made after beforeAll, which puts ours on the list's last page
-	laterEvents      int  // published after LAST_EVENT
-	isLong           bool // so it is timed once
+	webhooks, events int             // what Sursa has at the start; the first webhook's id is 1001
+	laterWebhooks    int             // made after beforeAll, which puts ours on the list's last page
+	laterEvents      int             // published after LAST_EVENT
+	isLong           bool            // so it is timed once
+	sandbox          sandbox.Options // for a rate limit
 
 	// Configurations: ours, restapi's if it can do this, and Terraform's own floor.
 	ours, peer, floor string
@@ -198,5 +200,5 @@ func scenarios() []scenario {
 			all = append(all, evaluate(fmt.Sprintf("`%s`, %d", function[0], n), 0, 0, "", calls, n))
 		}
 	}
-	return slices.Concat(all, confirmScenarios(), recoveryScenarios(), forwardScenarios())
+	return slices.Concat(all, confirmScenarios(), recoveryScenarios(), forwardScenarios(), rateLimitedScenarios())
 }
