@@ -19,6 +19,10 @@ var webhookGauges = []struct {
 }{
 	{"healthy", "1 if each event that Sursa queued for the webhook has arrived or is on its way.",
 		func(h recovery.Health) (float64, bool) { return oneIf(h.Healthy()), true }},
+	{"misses_events", "1 if the webhook has a problem other than an old secret. There is no series while that is unknown.",
+		func(h recovery.Health) (float64, bool) {
+			return oneIf(!h.Healthy() && h.Problem != recovery.OldSecret), h.Err == nil
+		}},
 	{"queued_events", "Events that wait or are being retried.",
 		func(h recovery.Health) (float64, bool) { return float64(h.Queued), wasRead(h) }},
 	{"exhausted_events", "Events that Sursa gave up on within the window.",

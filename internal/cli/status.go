@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -58,6 +59,9 @@ func (a *App) status(ctx context.Context, command *cli.Command) error {
 	rules, rulesErr := parseRules(command)
 	inv, invErr := a.inventory()
 	if err := cmp.Or(rulesErr, checkNames(names...), invErr); err != nil {
+		if command.Bool("prometheus") { // so that an alert can tell that the check failed
+			_ = writeMetrics(a.Stdout, recovery.Report{At: a.Clock.Now(), ListErr: err}) // the first error says more
+		}
 		return err
 	}
 	report := a.checkFleet(ctx, inv, names, rules)
@@ -70,7 +74,7 @@ func (a *App) status(ctx context.Context, command *cli.Command) error {
 
 	var err error
 	switch {
-	case command.Bool("prometheus"): // even without rows, so that an alert can tell that the check failed
+	case command.Bool("prometheus"):
 		err = writeMetrics(a.Stdout, report)
 	case report.ListErr != nil && len(report.Rows) == 0:
 	case command.Bool("json"):
@@ -123,7 +127,7 @@ func (a *App) printStatus(report recovery.Report) {
 	}
 	a.printTable(shown)
 	for _, h := range report.Rows {
-		if !h.Healthy() || len(h.Notes) > 0 {
+		if !h.Healthy() || len(notesOn(h)) > 0 {
 			a.printDetails(h)
 		}
 	}
@@ -147,9 +151,17 @@ func (a *App) printDetails(h recovery.Health) {
 	for _, sentence := range h.Advice().Sentences(wordRemedy) {
 		a.printf("  %s", sentence)
 	}
-	for _, note := range h.Notes {
+	for _, note := range notesOn(h) {
 		a.printf("  Note: %s", note)
 	}
+}
+
+// notesOn adds an open overlap. That is usual for days after a rotation, so the data source gives no warning of it.
+func notesOn(h recovery.Health) []string {
+	if !h.Webhook.PreviousExpiresAt.Set {
+		return h.Notes
+	}
+	return append(slices.Clone(h.Notes), h.Webhook.DescribeOverlap()+" To know that the receiver has the new one, run "+quoted("confirm", string(h.Webhook.ID))+".")
 }
 
 // age gives whole days, as rotate_after is usually written.

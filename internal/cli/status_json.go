@@ -29,6 +29,7 @@ type webhookJSON struct {
 	LastError       *string           `json:"last_error"`
 	LastSuccessAt   *time.Time        `json:"last_success_at"`
 	SecretIssuedAt  *time.Time        `json:"secret_issued_at"`
+	OverlapEnd      *time.Time        `json:"previous_secret_expires_at"`
 	Truncated       bool              `json:"truncated"`
 	Advice          string            `json:"advice,omitempty"`
 	Notes           []string          `json:"notes,omitempty"`
@@ -42,7 +43,8 @@ func newStatusJSON(report recovery.Report) statusJSON {
 			Healthy: h.Healthy(), Problem: orNull(h.Problem), Queued: h.Queued, Exhausted: h.Exhausted, Truncated: h.Truncated(),
 			BlockingEventID: orNull(h.BlockingEventID), OldestQueuedAt: timeOrNull(h.OldestQueuedAt),
 			FailingSince: timeOrNull(h.FailingSince), LastSuccessAt: timeOrNull(h.LastSuccessAt), SecretIssuedAt: timeOrNull(h.Webhook.SecretIssuedAt()),
-			LastStatusCode: h.LastAttempt.StatusCode, LastError: h.LastAttempt.Error, Advice: strings.Join(h.Advice().Sentences(wordRemedy), " "), Notes: h.Notes,
+			LastStatusCode: h.LastAttempt.StatusCode, LastError: h.LastAttempt.Error, Advice: strings.Join(h.Advice().Sentences(wordRemedy), " "), Notes: notesOn(h),
+			OverlapEnd: timeOrNull(h.Webhook.PreviousExpiresAt.Value),
 		})
 	}
 	return status

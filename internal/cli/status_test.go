@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	acc "github.com/sursa/terraform-provider-sursa/internal/acctest"
+	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/sandbox"
 )
 
@@ -162,4 +163,13 @@ func TestADeliveryCountsFromWhenSursaGaveUpOnIt(t *testing.T) {
 	term.Advance(3 * acc.Day)
 	term.run(0, "status", "-since", "7d")
 	term.run(2, "status")
+}
+
+func TestStatusNotesAnOpenOverlap(t *testing.T) {
+	term := newTerminal(t).withWebhook()
+	assert.NotContains(t, term.run(0, "status"), "overlap")
+	term.RotateByHand()
+	end := duration.Text(term.OverlapEnd(term.Webhook().ID))
+	assert.Contains(t, term.run(0, "status"), "until the overlap ends, at "+end)
+	assert.Contains(t, term.run(0, "status", "-json"), `"previous_secret_expires_at": "`+strings.TrimSuffix(end, "Z"))
 }
