@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [integration]
+  build-tags: [integration, rehearsal]
 
 linters:
   default: standard
@@ -71,6 +71,12 @@ linters:
             - github.com/sursa/terraform-provider-sursa/internal/verify
           deny:
             - pkg: github.com/sursa
+            - pkg: github.com/hashicorp/terraform
+            - pkg: github.com/urfave
+        command:
+          files: ["**/internal/command/*.go", "!$test"]
+          deny:
+            - pkg: github.com/sursa/terraform-provider-sursa/internal/cli
             - pkg: github.com/hashicorp/terraform
             - pkg: github.com/urfave
         forward:

@@ -5,11 +5,11 @@ builds:
   - &plugin
     id: plugin
     binary: "{{ .ProjectName }}_v{{ .Version }}"
-    targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64, windows_amd64]
+    targets: [linux_amd64, linux_arm64, linux_arm_6, darwin_amd64, darwin_arm64, windows_amd64, freebsd_amd64]
     env: [CGO_ENABLED=0]
-    flags: [-trimpath]
+    flags: [-trimpath, -buildvcs=false]
     ldflags: ["-s -w -X main.version={{ .Version }}"]
-    mod_timestamp: "{{ .CommitTimestamp }}"
+    mod_timestamp: "946684800" # any fixed time, so that the zips are the same too
   # The same program under the name that its messages give, for those who run the commands.
   - <<: *plugin
     id: commands
@@ -19,27 +19,21 @@ archives:
   - id: plugin
     ids: [plugin]
     formats: [zip]
+    files: [none*] # just the program, so that a lock file also fits what make install puts in place
     name_template: "{{ .ProjectName }}_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
   - id: commands
     ids: [commands]
     formats: [zip]
+    files: [none*]
     name_template: "sursa-commands_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
 
 checksum:
-  ids: [plugin] # the Registry takes each file that is listed here for a plugin
+  ids: [plugin] # the Registry takes each file that is listed here for a plugin, so make dist lists the other zips apart
   name_template: "{{ .ProjectName }}_{{ .Version }}_SHA256SUMS"
   algorithm: sha256
-  extra_files: &manifest
+  extra_files:
     - glob: terraform-registry-manifest.json
       name_template: "{{ .ProjectName }}_{{ .Version }}_manifest.json"
-
-# The Registry wants a detached signature that is not ASCII-armoured.
-signs:
-  - artifacts: checksum
-    args: [--batch, --local-user, "{{ .Env.GPG_FINGERPRINT }}", --output, "${signature}", --detach-sign, "${artifact}"]
-
-release:
-  extra_files: *manifest
 
 # No pre-release suffix, since Terraform picks such a version only when told its exact name.
 snapshot:

@@ -6,10 +6,13 @@ BINDIR ?= $(HOME)/.local/bin
 
 export CHECKPOINT_DISABLE := 1
 
-.PHONY: build demo test testacc integration lint conformance bench generate docs install dist
+# As in .goreleaser.yml. Nothing of the checkout or the machine goes in, so the same source and Go give the same bytes.
+BUILD = CGO_ENABLED=0 go build -trimpath -buildvcs=false -ldflags '-s -w -X main.version=$(VERSION)'
+
+.PHONY: build demo test testacc integration rehearsal lint conformance bench generate docs install dist
 
 build:
-	go build -ldflags '-X main.version=$(VERSION)' -o $(NAME) .
+	$(BUILD) -o $(NAME) .
 
 demo:
 	@go run ./internal/dev/demo
@@ -25,9 +28,15 @@ testacc:
 integration:
 	go test -count=1 -timeout 30m -tags integration $(TESTFLAGS) ./internal/dev/integration
 
+# The release and the nightly job, step by step, on a clone of the last commit. The release runs make test, with TESTFLAGS.
+rehearsal:
+	TESTFLAGS='$(TESTFLAGS)' go test -count=1 -timeout 60m -v -tags integration,rehearsal -run Rehearsal ./internal/dev/integration
+
 lint:
 	go build ./...
-	go vet -tags integration ./...
+	go vet -tags integration,rehearsal ./...
+	CGO_ENABLED=0 GOOS=windows .ci/vet-shipped
+	CGO_ENABLED=0 GOOS=darwin .ci/vet-shipped
 	go mod tidy -diff
 	"$$(.ci/tool golangci-lint)" run
 	"$$(.ci/tool actionlint)" .github/workflows/*.yml examples/pipeline/nightly.yml
@@ -45,7 +54,7 @@ generate docs:
 	cli=$$(.ci/tool cli) && PATH="$$(dirname "$$cli"):$$PATH" "$$(.ci/tool tfplugindocs)" generate --provider-name sursa
 
 install:
-	go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o .build/install/$(NAME) .
+	$(BUILD) -o .build/install/$(NAME) .
 	@for host in registry.terraform.io registry.opentofu.org; do \
 	  dir="$(PLUGINS)/$$host/sursa/sursa/$(VERSION)/$(PLATFORM)"; \
 	  mkdir -p "$$dir" && install .build/install/$(NAME) "$$dir/$(NAME)_v$(VERSION)" || exit; \
@@ -59,5 +68,6 @@ install:
 # TARGETS=linux_amd64 builds for that platform alone.
 dist:
 	sed '$(if $(TARGETS),s/targets: .*/targets: [$(TARGETS)]/)' .goreleaser.yml | \
-	  VERSION=$(VERSION) "$$(.ci/tool goreleaser)" release --config - --snapshot --clean --skip sign
+	  VERSION=$(VERSION) "$$(.ci/tool goreleaser)" release --config - --snapshot --clean
 	cp terraform-registry-manifest.json dist/$(NAME)_$(VERSION)_manifest.json
+	cd dist && shasum -a 256 sursa-commands_*.zip >sursa-commands_$(VERSION)_checksums.txt

@@ -10,8 +10,8 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/provider/plugin"
 )
 
-// version is written only here. The makefile reads it, and a release build stamps in its tag.
-var version = "0.3.0"
+// version is written only here. The makefile reads it, and a release's tag must match it.
+var version = "0.4.0"
 
 func main() {
 	var err error

@@ -17,6 +17,6 @@ jobs:
         with:
           go-version: 1.26.x
           check-latest: true
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - run: echo "$(dirname "$MAMBA_EXE")" >>"$GITHUB_PATH"
       - run: .ci/run

@@ -12,25 +12,42 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
-        with:
-          fetch-depth: 0
       - uses: actions/setup-go@v6
         with:
           # The latest patch. go.mod names only the oldest Go that builds the provider.
           go-version: 1.26.x
           check-latest: true
-      - uses: mamba-org/setup-micromamba@v2
-      - run: echo "$(dirname "$MAMBA_EXE")" >>"$GITHUB_PATH"
-      - run: make test
-      - id: gpg
-        uses: crazy-max/ghaction-import-gpg@v6
-        with:
-          gpg_private_key: ${{ secrets.GPG_PRIVATE_KEY }}
-          passphrase: ${{ secrets.GPG_PASSPHRASE }}
-      - uses: goreleaser/goreleaser-action@v6
-        with:
-          version: v2.11.2
-          args: release --clean
+      - uses: mamba-org/setup-micromamba@v3
+      - name: Find micromamba
+        run: dirname "$MAMBA_EXE" >>"$GITHUB_PATH"
+
+      - name: Check that the tag is the version
+        run: test "$GITHUB_REF_NAME" = "v$(go run . version)"
+
+      - name: Test
+        run: make test
+
+      - name: Build
+        run: make dist
+
+      # The Registry wants a detached signature that is not ASCII-armoured.
+      - name: Sign
         env:
-          GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }}
-          GPG_FINGERPRINT: ${{ steps.gpg.outputs.fingerprint }}
+          GPG_PRIVATE_KEY: ${{ secrets.GPG_PRIVATE_KEY }}
+          GPG_PASSPHRASE: ${{ secrets.GPG_PASSPHRASE }}
+        run: |
+          export GNUPGHOME="$RUNNER_TEMP/gnupg"
+          mkdir -m 700 "$GNUPGHOME"
+          trap 'gpgconf --kill gpg-agent; rm -rf "$GNUPGHOME"' EXIT
+          gpg --batch --import <<<"$GPG_PRIVATE_KEY"
+          for list in dist/*_SHA256SUMS dist/*_checksums.txt; do
+            gpg --batch --pinentry-mode loopback --passphrase-fd 0 --detach-sign "$list" <<<"$GPG_PASSPHRASE"
+          done
+
+      - name: Publish
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+        run: |
+          gh release create "$GITHUB_REF_NAME" --title "$GITHUB_REF_NAME" --notes "See CHANGELOG.md." \
+            dist/*.zip dist/*_SHA256SUMS* dist/*_checksums.txt* dist/*_manifest.json

@@ -1,6 +1,6 @@
 terraform {
   required_providers {
-    sursa = { source = "sursa/sursa" }
+    sursa = { source = "sursa/sursa", version = "~> 0.4.0" }
     vault = { source = "hashicorp/vault", version = "~> 5.9" }
   }
 }

@@ -16,8 +16,6 @@ import (
 // ProviderSource is the provider's address without a host.
 const ProviderSource = "sursa/sursa"
 
-const providerVersion = "0.3.0"
-
 // RequiredProviders is the block that every configuration needs.
 const RequiredProviders = `terraform {
   required_providers {
@@ -36,7 +34,7 @@ type Mirror string
 func (m Mirror) Add(source, executable string) error {
 	_, version, hasVersion := strings.Cut(filepath.Base(executable), "_v")
 	if !hasVersion {
-		version = providerVersion
+		version = Version()
 	}
 	for _, host := range Hosts {
 		dir := filepath.Join(string(m), host, source, version, runtime.GOOS+"_"+runtime.GOARCH)

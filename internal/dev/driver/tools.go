@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
@@ -64,4 +65,17 @@ func BuildProvider(ctx context.Context, mirror Mirror) (string, error) {
 		return "", err
 	}
 	return executable, mirror.Add(ProviderSource, executable)
+}
+
+var versionLine = regexp.MustCompile(`var version = "(.*)"`)
+
+// Version returns the provider's, as the makefile reads it.
+func Version() string {
+	source, _ := os.ReadFile(InRepository("main.go")) // without it, nothing builds either
+	return string(versionLine.FindSubmatch(source)[1])
+}
+
+// NodeWith installs the npm packages of a directory in the checkout, unless they are there, and returns the path of Node.
+func NodeWith(ctx context.Context, dir string) (string, error) {
+	return output(ctx, InRepository(".ci/tool"), "node-with", InRepository(dir))
 }

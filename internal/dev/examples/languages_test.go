@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -30,16 +29,7 @@ func runCommand(t *testing.T, w *acc.World, args ...string) string {
 	return stdout.String()
 }
 
-// needs skips a test for want of a tool, except in CI, which installs them all.
-func needs(t *testing.T, missing error) {
-	if missing != nil && os.Getenv("CI") == "" {
-		t.Skip(missing)
-	}
-}
-
-func script(t *testing.T, interpreter, path, secretFile string) []string {
-	_, err := exec.LookPath(interpreter)
-	needs(t, err)
+func script(interpreter, path, secretFile string) []string {
 	return []string{interpreter, driver.InRepository("examples/" + path), secretFile, "0"}
 }
 
@@ -48,15 +38,16 @@ var receivers = map[string]func(t *testing.T, secretFile string) []string{
 		return []string{goReceiver(t), "-listen", "127.0.0.1:0", "-dir", t.TempDir(), "-secret-file", secretFile}
 	},
 	"Python": func(t *testing.T, secretFile string) []string {
-		return script(t, "python3", "receiver-python/receiver.py", secretFile)
+		return script(acc.Tool(t, "python3"), "receiver-python/receiver.py", secretFile)
 	},
 	"Node": func(t *testing.T, secretFile string) []string {
-		return script(t, "node", "receiver-node/receiver.mjs", secretFile)
+		return script(acc.Tool(t, "node"), "receiver-node/receiver.mjs", secretFile)
 	},
 	"Node on standardwebhooks": func(t *testing.T, secretFile string) []string {
-		_, err := os.Stat(driver.InRepository("examples/receiver-node-library/node_modules")) // from npm ci
-		needs(t, err)
-		return script(t, "node", "receiver-node-library/receiver.mjs", secretFile)
+		acc.Tool(t, "node")
+		node, err := driver.NodeWith(t.Context(), "examples/receiver-node-library")
+		require.NoError(t, err)
+		return script(node, "receiver-node-library/receiver.mjs", secretFile)
 	},
 }
 

@@ -41,7 +41,7 @@ func (j job) shell(script string) (output string, passed bool) {
 	return string(printed), err == nil
 }
 
-// runNightly runs the workflow's own steps, but for the installation, until one fails.
+// runNightly runs the workflow's own steps, until one fails. Installing is left to the rehearsal.
 func (j job) runNightly() (output string, passed bool) {
 	var workflow struct {
 		Jobs map[string]struct{ Steps []struct{ Name, Run string } }
@@ -49,8 +49,8 @@ func (j job) runNightly() (output string, passed bool) {
 	require.NoError(j.t, yaml.Unmarshal([]byte(acc.Example(j.t, "pipeline/nightly.yml")), &workflow))
 	script := ""
 	for _, step := range workflow.Jobs["rotate"].Steps {
-		if step.Name != "Install" {
-			script += step.Run + "\n"
+		if step.Run != "" && !strings.HasPrefix(step.Name, "Install") {
+			script += "(" + strings.Replace(step.Run, "terraform init", "", 1) + "\n)\n"
 		}
 	}
 	return j.shell(script)
@@ -201,6 +201,26 @@ func TestAlertRulesPassTheirTestsAndUseRealMetrics(t *testing.T) {
 	j.Inject(sandbox.AnyRoute, sandbox.Always, sandbox.Status(401, ""))
 	j.shell(write)
 	assert.Contains(t, j.Read("sursa.prom"), "sursa_status_complete 0")
+	for _, broken := range []string{"SURSA_API_KEY= ", "PATH=/usr/bin:/bin "} {
+		j.shell("rm sursa.prom; " + broken + write)
+		assert.Contains(t, j.Read("sursa.prom"), "sursa_status_complete 0", broken)
+	}
 }
 
 var metricName = regexp.MustCompile(`sursa_\w+`)
+
+// The Registry serves this page one level above the others, so a relative link would be broken either there or in the repository.
+func TestTheIndexPageHasNoRelativeLink(t *testing.T) {
+	page, err := os.ReadFile(driver.InRepository("docs/index.md"))
+	require.NoError(t, err)
+	assert.NotRegexp(t, `\]\([^h#]`, string(page))
+}
+
+func TestTheExamplesAndTheNightlyJobNameThisVersion(t *testing.T) {
+	assert.Contains(t, acc.Example(t, "pipeline/nightly.yml"), "VERSION: "+driver.Version())
+	lines, err := exec.CommandContext(t.Context(), "grep", "-rh", "--include=*.tf", "sursa/sursa", driver.InRepository("examples")).Output()
+	require.NoError(t, err)
+	for line := range strings.Lines(string(lines)) {
+		assert.Contains(t, line, " "+driver.Version()+`"`)
+	}
+}

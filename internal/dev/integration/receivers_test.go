@@ -8,7 +8,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -32,21 +31,15 @@ type expressReceivers struct {
 }
 
 func startExpress(t *testing.T) expressReceivers {
-	node := tool(t, "node")
-	dir := t.TempDir()
-	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata/express")))
-	install := exec.CommandContext(t.Context(), filepath.Join(filepath.Dir(node), "npm"), "ci", "--ignore-scripts", "--no-audit", "--no-fund")
-	install.Dir = dir
-	install.Env = append(os.Environ(), "PATH="+filepath.Dir(node)+":"+os.Getenv("PATH"))
-	output, err := install.CombinedOutput()
-	require.NoError(t, err, string(output))
-
+	const dir = "internal/dev/integration/testdata/express"
+	node, err := driver.NodeWith(t.Context(), dir)
+	require.NoError(t, err)
 	r := expressReceivers{World: acc.NewNeighbour(t), secret: verify.NewSecret()}
 	r.Register(acc.HookURL)
-	secretFile := filepath.Join(dir, "secret.txt")
+	secretFile := filepath.Join(t.TempDir(), "secret.txt")
 	require.NoError(t, os.WriteFile(secretFile, []byte(r.secret), 0o600))
 	var stop func()
-	r.url, stop, err = driver.StartServer(t.Context(), nil, io.Discard, node, filepath.Join(dir, "receivers.mjs"), secretFile)
+	r.url, stop, err = driver.StartServer(t.Context(), nil, io.Discard, node, driver.InRepository(dir+"/receivers.mjs"), secretFile)
 	require.NoError(t, err)
 	t.Cleanup(stop)
 	return r
