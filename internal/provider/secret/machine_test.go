@@ -64,16 +64,17 @@ type slotPlan struct {
 // machine is Terraform, Sursa and two receivers.
 type machine struct {
 	*core
-	sursa        *sandbox.Server
-	variations   sandbox.Variations
-	slots        []*slot
-	lag          time.Duration
-	hasPlan      bool
-	hasFaults    bool
-	apiKey       string
-	isForeign    bool // the key is another organisation's
-	hasOtherKeys bool
-	triggers     int
+	sursa         *sandbox.Server
+	variations    sandbox.Variations
+	slots         []*slot
+	lag           time.Duration
+	isRateLimited bool
+	hasPlan       bool
+	hasFaults     bool
+	apiKey        string
+	isForeign     bool // the key is another organisation's
+	hasOtherKeys  bool
+	triggers      int
 }
 
 func (m *machine) liveWebhooks(s *slot) []sandbox.Webhook {

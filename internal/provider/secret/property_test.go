@@ -68,7 +68,7 @@ func newMachine(t *rapid.T) *machine {
 	if rapid.Bool().Draw(t, "the feed has an event") {
 		server.Publish(sandbox.Event{Type: "question.asked"})
 	}
-	m := &machine{sursa: server, variations: options.Variations, lag: options.Lag, apiKey: server.APIKey()}
+	m := &machine{sursa: server, variations: options.Variations, lag: options.Lag, isRateLimited: options.RateLimit > 0, apiKey: server.APIKey()}
 	m.core = newCore(t.Context(), t, m)
 	for i := range 2 {
 		base := fmt.Sprintf("%s/%d/", acc.HookURL, i)
@@ -267,6 +267,10 @@ func (m *machine) loseARotation(t *rapid.T) {
 	m.settle()
 	s := m.slotToEdit(t)
 	if s.state.rotation.values == nil || s.config.hasRevocation || s.config.rotation["overlap_hours"].Equal(tftypes.NewValue(tftypes.Number, 0)) {
+		return
+	}
+	// If the first lost reply was a 429, a replay without its time cannot be tied to a later request. The guide to failures says so.
+	if m.variations.SecretOnlyRotation && m.isRateLimited {
 		return
 	}
 	before := m.live(s.state.webhook.values.text("id"))
