@@ -48,9 +48,11 @@ var (
 	synctestStart = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 )
 
-func (f *fixture) newRun(apiKey string) {
+func (f *fixture) newRun(apiKey string) { f.newRunAt("http://127.0.0.1:1", apiKey) }
+
+func (f *fixture) newRunAt(endpoint, apiKey string) {
 	f.inv = inventory.New(sursa.Config{
-		Endpoint: "http://127.0.0.1:1", APIKey: apiKey,
+		Endpoint: endpoint, APIKey: apiKey,
 		Config: transport.Config{MaxRetries: sursa.DefaultMaxRetries, Timeout: sursa.DefaultTimeout, Clock: transport.SystemClock{}, Network: f.Server},
 	})
 }

@@ -82,3 +82,13 @@ func TestTroubleWithTheFeedStopsNoOtherWorkAndIsNotRemembered(t *testing.T) {
 		})
 	}
 }
+
+func TestTheSameOrganisationNumberAtAnotherEndpointIsAnotherOwner(t *testing.T) {
+	with(t, 0, usual, func(t *testing.T, f *fixture) {
+		f.Publish(sandbox.Event{Type: "card.published"})
+		saved := inventory.SavedWebhook{ID: "404", Owner: f.inv.Owner(t.Context())}
+		f.newRunAt("http://127.0.0.1:2", f.APIKey())
+		_, err := f.inv.Cached(t.Context(), saved, inventory.AnyVersion)
+		assert.ErrorIs(t, err, inventory.ErrOtherOwner)
+	})
+}

@@ -125,3 +125,26 @@ func TestRecoverActionBringsEveryEvent(t *testing.T) {
 	assert.Contains(t, p.Apply(invoke), "2 of 2 deliveries arrived")
 	assert.Equal(t, []string{queued, exhausted}, p.Receiver.Events()[1:], "after the test event")
 }
+
+func TestRecoverAdvisesInTerraformsTermsAndCanGiveAnEventUp(t *testing.T) {
+	acc.Needs(t, acc.Actions)
+	p := acc.NewProject(t)
+	p.Register(acc.HookURL)
+	p.Receiver.Hold(p.Webhook().Secrets[0])
+	p.Receiver.Answer(http.StatusRequestEntityTooLarge)
+	refused := p.PublishCard()
+	p.Advance(4 * acc.Day)
+	p.Receiver.Answer(0)
+	p.PublishCard()
+	p.Advance(0)
+	config := func(arguments string) string {
+		return "action \"sursa_webhook_recover\" \"a\" {\nconfig {\nwebhook_id = 1001\n" + arguments + "\n}\n}"
+	}
+	const invoke = "-invoke=action.sursa_webhook_recover.a"
+	output := p.Config(config("")).ApplyFails(invoke)
+	assert.Contains(t, output, "answered 413")
+	assert.Contains(t, output, `add "`+refused+`" to ignore_event_ids`)
+	assert.NotContains(t, output, "-ignore")
+	p.Config(config(`ignore_event_ids = ["`+refused+`"]`)).Do("apply", "-auto-approve", invoke)
+	assert.Zero(t, p.Requests()[sandbox.Redeliver])
+}

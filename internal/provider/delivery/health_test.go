@@ -1,6 +1,8 @@
 package delivery_test
 
 import (
+	"maps"
+	"net/http"
 	"testing"
 	"time"
 
@@ -17,16 +19,32 @@ func TestHealthFollowsAnOutage(t *testing.T) {
 	w := acc.NewWorld(t)
 	w.Register(acc.HookURL)
 	w.Receiver.Hold(w.Webhook().Secrets[0])
-	step := func(arguments string, before func(), want string) resource.TestStep {
+	// Each step names what differs from a webhook that has had no event.
+	type health = map[string]any
+	step := func(arguments string, before func(), differences health) resource.TestStep {
+		want := health{
+			"all_healthy": true, "healthy": true, "status": "active", "queued": 0, "exhausted": 0,
+			"is_failing": false, "last_status_code": nil, "last_error": nil, "has_succeeded": false, "truncated": false,
+		}
+		maps.Copy(want, differences)
 		return resource.TestStep{
 			PreConfig: before,
 			Config: `data "sursa_webhook_health" "h" {` + arguments + `}
 locals { w = data.sursa_webhook_health.h.webhooks["1001"] }
 output "found" {
-  value = [data.sursa_webhook_health.h.healthy, local.w.healthy, local.w.status, local.w.queued, local.w.exhausted,
-    local.w.failing_since != null, local.w.last_status_code, local.w.last_error, local.w.last_success_at != null, local.w.truncated]
+  value = merge({ for name in ["healthy", "status", "queued", "exhausted", "last_status_code", "last_error", "truncated"] : name => local.w[name] }, {
+    all_healthy   = data.sursa_webhook_health.h.healthy
+    is_failing    = local.w.failing_since != null
+    has_succeeded = local.w.last_success_at != null
+  })
 }`,
-			ConfigStateChecks: append(outputIs(t, w, want), w.Then(func(s acc.State) { assert.NotContains(t, s.All(), "card.published") })...),
+			ConfigStateChecks: append(outputIs(t, w, acc.JSON(t, want)), w.Then(func(s acc.State) { assert.NotContains(t, s.All(), "card.published") })...),
+		}
+	}
+	failing := func(status string, exhausted int) health {
+		return health{
+			"all_healthy": false, "healthy": false, "status": status, "queued": 1, "exhausted": exhausted,
+			"is_failing": true, "last_status_code": 503, "has_succeeded": true,
 		}
 	}
 	deliver := func(status int, span time.Duration) func() {
@@ -37,11 +55,12 @@ output "found" {
 		}
 	}
 	w.Run([]resource.TestStep{
-		step("", nil, `[true,true,"active",0,0,false,null,null,false,false]`),
-		step(`webhook_ids = [" 1001", "1001"]`, deliver(0, 0), `[true,true,"active",0,0,false,200,null,true,false]`),
-		step("", deliver(503, 0), `[false,false,"active",1,0,true,503,null,true,false]`),
-		step("", deliver(503, 4*acc.Day), `[false,false,"paused",1,1,true,503,null,true,false]`),
-		step(`created_since = "1h"`, nil, `[false,false,"paused",1,0,true,503,null,true,false]`),
+		step("", nil, nil),
+		step(`webhook_ids = [" 1001", "1001"]`, deliver(0, 0), health{"last_status_code": 200, "has_succeeded": true}),
+		step("", deliver(503, 0), failing("active", 0)),
+		step("", deliver(503, 4*acc.Day), failing("paused", 1)),
+		step(`created_since = "1h"`, nil, failing("paused", 0)),
+		step(`ignore_event_ids = ["1001"]`, nil, failing("paused", 1)),
 	})
 }
 
@@ -81,4 +100,25 @@ func TestHealthOfNoWebhooksIsAnEmptyMap(t *testing.T) {
 		},
 	}})
 	assert.Empty(t, w.Requests())
+}
+
+func TestDataSourcesShowWhatChangedDuringALongApply(t *testing.T) {
+	p := acc.NewProject(t)
+	p.Config(acc.Triggered("1")).Apply()
+	p.Inject(sandbox.RotateSecret, 1, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		next.ServeHTTP(w, r)
+		p.Disable()
+		p.Clock.RealSpan(time.Minute)
+	})
+	p.Config(acc.Triggered("2")+`
+data "sursa_webhook_health" "h" {
+  webhook_ids = ["1001"]
+  depends_on  = [`+acc.Rotation+`]
+}
+data "sursa_webhook" "w" {
+  id         = "1001"
+  depends_on = [`+acc.Rotation+`]
+}
+output "found" { value = [data.sursa_webhook_health.h.healthy, data.sursa_webhook.w.status] }`).Do("apply", "-auto-approve")
+	assert.Equal(t, `[false,"disabled"]`, p.State().Output("found"))
 }

@@ -126,3 +126,12 @@ func TestReplacingAWebhookSaysThatItsReceiverNeedsTheNewSecret(t *testing.T) {
 	}
 	assert.NotContains(t, p.Destroy(), "Warning")
 }
+
+func TestAResumeThatFailsIsSavedAsPaused(t *testing.T) {
+	p := acc.NewProject(t)
+	p.Config(acc.WebhookWith("resume_when_paused = true")).Apply()
+	p.Pause()
+	p.Inject(sandbox.ResumeWebhook, 1, sandbox.Status(403, ""))
+	assert.Contains(t, p.ApplyFails(), "Could not resume")
+	assert.Equal(t, "paused", p.State().Text(acc.Webhook, "status"))
+}
