@@ -2,8 +2,9 @@ groups:
   - name: sursa
     rules:
       # A run that cannot read a webhook leaves a gap in its series, which last_over_time bridges.
+      # A longer range would let one bad run page, if the webhook is then ignored or deleted.
       - alert: SursaWebhookMissesEvents
-        expr: max by (webhook_id, description) (last_over_time(sursa_webhook_misses_events[30m])) == 1
+        expr: max by (webhook_id, description) (last_over_time(sursa_webhook_misses_events[9m])) == 1
         for: 15m
         labels:
           severity: page
@@ -32,7 +33,7 @@ groups:
           summary: "The secret of webhook {{ $labels.webhook_id }} ({{ $labels.description }}) is over 100 days old"
           description: "Check that it has a schedule, and that the nightly apply runs."
 
-      # The alerts above are silent when nothing is measured. This one fires for each host whose job is broken.
+      # The alerts above are silent when nothing is measured. This one fires for each host whose job is broken, and for a day after its metrics vanish.
       - alert: SursaStatusIsUnknown
         expr: |
           sursa_status_complete == 0

@@ -10,6 +10,8 @@ tests:
         values: 1x30
       - series: sursa_webhook_misses_events{webhook_id="1002", description="audit", instance="a"}
         values: 1x9 0x4 1x9 0x9
+      - series: sursa_webhook_misses_events{webhook_id="1003", description="ignored since", instance="a"}
+        values: 1x4 stale
     alert_rule_test:
       - eval_time: 10m
         alertname: SursaWebhookMissesEvents

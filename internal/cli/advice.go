@@ -39,6 +39,9 @@ func wordRemedy(webhook sursa.Webhook, remedy recovery.Remedy) string {
 		return fmt.Sprintf("Once that is fixed, try it with %s, which holds up nothing. When that works, %s clears it.",
 			replay(remedy.Replay), quoted("recover", id, "-event", string(remedy.Event)))
 	case recovery.GiveUp:
+		if remedy.IsQueued {
+			return fmt.Sprintf("If it cannot be fixed, wait until Sursa gives up on it, and then add -ignore %s to status and recover each time.", remedy.Event)
+		}
 		return fmt.Sprintf("To give it up instead, add -ignore %s to status and recover each time.", remedy.Event)
 	}
 	panic(fmt.Sprintf("the remedy %T has no wording", remedy))

@@ -20,7 +20,7 @@ func (a *App) confirmCommand() *cli.Command {
 		Name:      "confirm",
 		Usage:     "ask a webhook's receiver whether it holds a secret",
 		ArgsUsage: "WEBHOOK",
-		Description: "Posts test events that are signed with that secret alone, and then a forged one, to the webhook's URL or to -to.\n" +
+		Description: "Posts test events that are signed with that secret alone, and two forged ones, to the webhook's URL or to -to.\n" +
 			"Exits 0 if the receiver holds the secret, 2 if it refuses every event with it, and 1 if it cannot tell,\n" +
 			"as when only some replicas hold it.\n\n" + example("confirm 1001 -secret-file secret.txt"),
 		Flags:  postingFlags(&cli.StringFlag{Name: "wait", Value: "2m", Usage: "the `SPAN` that the receiver has to pick the secret up"}),
@@ -96,7 +96,7 @@ func adviceForUnconfirmed(found receiver.Confirmation) string {
 	case receiver.ForgeryUnjudged:
 		return "Have it answer 401 to a wrong signature."
 	case receiver.NotReached:
-		return cmp.Or(hintFor(found.Last), "Start it, or give -to an address that this machine can reach.")
+		return cmp.Or(hintFor(found.Last), "See that it is up and lets these requests through, or give -to an address that this machine can reach.")
 	}
 	return "Check the address. If a gateway stands before the receiver, give its token with -header."
 }

@@ -105,6 +105,7 @@ func (a *App) parseFeedFlags(command *cli.Command) (in feedInput, err error) {
 	in.types, errs[3] = a.parseTypes(command)
 	in.webhook, errs[4] = parseFlag(command, "webhook", parseWebhookName)
 	in.payload, errs[5] = parseFlag(command, "payload", parsePayload)
+	in.start.Skip = slices.Compact(slices.Sorted(slices.Values(in.start.Skip))) // going on gives them again
 	return in, cmp.Or(errs[:]...)
 }
 

@@ -31,7 +31,7 @@ func (a *App) sendCommand() *cli.Command {
 			&cli.StringFlag{Name: "id", DefaultText: "a new one", Usage: "the event's `ID`; give one twice to try a duplicate"},
 			&cli.StringFlag{Name: "object", DefaultText: "that in the data, or one that cannot exist", Usage: "the `ID` of the object that it is about"},
 			&cli.StringFlag{Name: "sequence", DefaultText: "1", Usage: "its `NUMBER` in the webhook's order"},
-			&cli.StringFlag{Name: "created-at", DefaultText: "now", Usage: "its `TIME`: " + momentFormat},
+			&cli.StringFlag{Name: "created-at", DefaultText: "the present", Usage: "its `TIME`: " + momentFormat},
 		),
 		Action: a.send,
 	}
@@ -83,6 +83,9 @@ func (a *App) madeUpEvent(ctx context.Context, command *cli.Command) (receiver.M
 	}
 	if err != nil {
 		return event, fmt.Errorf("-data: %w", err)
+	}
+	if event.NamesTwoObjects() {
+		return event, errors.New("-object is not the object that -data names; give just one of them")
 	}
 	return event, nil
 }

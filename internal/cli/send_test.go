@@ -100,6 +100,7 @@ func TestSendLetsADeveloperTryDuplicatesAndOrder(t *testing.T) {
 	assert.Equal(t, id, header.Get("webhook-id"))
 	assert.Equal(t, "42", header.Get("X-KB-Sequence"))
 
+	assert.Contains(t, term.run(1, append(send, "-object", "c2", "-data", term.file(`{"card": {"id": "c1"}}`))...), "not the object that -data names")
 	assert.Contains(t, term.run(1, append(send, "-sequence", "0")...), "-sequence")
 	output := term.run(1, append(send, "-to", server.URL+"/t0ken")...)
 	assert.Contains(t, output, "-to is given more than once")

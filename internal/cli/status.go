@@ -145,7 +145,7 @@ func (a *App) printDetails(h recovery.Health) {
 	if !h.Healthy() && !h.LastAttempt.AttemptedAt.IsZero() && !h.LastAttempt.Succeeded() {
 		a.printf("  At %s the receiver %s.", timeText(h.LastAttempt.AttemptedAt), h.LastAttempt.Outcome)
 	}
-	if h.BlockingEventID != "" {
+	if h.BlockingEventID != "" && h.Problem != recovery.Disabled {
 		a.printf("  %s holds up the queue, which has waited since %s.", h.BlockingEventID, timeText(h.OldestQueuedAt))
 	}
 	for _, sentence := range h.Advice().Sentences(wordRemedy) {

@@ -73,5 +73,8 @@ func Replay(replay recovery.Replay, target string) string {
 	if len(replay.Skip) > 0 {
 		words = append(words, "-skip", sursa.JoinIDs(replay.Skip, ","))
 	}
+	if replay.KeepsGoing {
+		words = append(words, "-keep-going")
+	}
 	return Line(append(words, "-to", target)...)
 }

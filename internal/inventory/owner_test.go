@@ -92,3 +92,14 @@ func TestTheSameOrganisationNumberAtAnotherEndpointIsAnotherOwner(t *testing.T) 
 		assert.ErrorIs(t, err, inventory.ErrOtherOwner)
 	})
 }
+
+func TestOnlyAnotherKeyHasToReadBeforeItDeletes(t *testing.T) {
+	with(t, 1, usual, func(t *testing.T, f *fixture) {
+		saved := inventory.SavedWebhook{ID: f.ids[0], Owner: f.inv.Owner(t.Context())}
+		f.Requests()
+		assert.NoError(t, f.inv.ConfirmOwner(t.Context(), saved))
+		assert.Zero(t, f.total())
+		f.newRun(f.AddOrganisation().APIKey())
+		assert.ErrorIs(t, f.inv.ConfirmOwner(t.Context(), saved), inventory.ErrOtherOwner)
+	})
+}

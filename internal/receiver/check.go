@@ -87,18 +87,21 @@ func (c *checker) tryTheRest(ctx context.Context) {
 		if slices.ContainsFunc(next.pointlessAfter, c.hasNotPassed) {
 			continue
 		}
-		c.try(ctx, next)
-		if ctx.Err() != nil || c.findings[len(c.findings)-1].Verdict == CannotTell {
+		answer := c.try(ctx, next)
+		finding := &c.findings[len(c.findings)-1]
+		if next.must == accept && answer.Status != 0 && !answer.Accepted() && !c.sendPlain(ctx).Accepted() {
+			finding.Verdict = CannotTell // since it refuses everything by now
+			finding.Fix = fixUnavailable
+		}
+		if ctx.Err() != nil || finding.Verdict == CannotTell {
 			return
 		}
 	}
-	// Otherwise the refusals may have been those of a rate limiter, or of a receiver that has broken down.
-	answer := c.sender.Post(ctx, c.signed(0, c.secret), c.sender.whileBusy())
-	if !answer.Accepted() {
-		c.findings = append(c.findings, Finding{
-			Must: "accept", Probe: "a plain delivery, after all these", Verdict: CannotTell, Answer: answer.brief(), Fix: fixUnavailable,
-		})
-	}
+}
+
+// sendPlain tells a refusal of one probe from a rate limiter, or a receiver that has broken down.
+func (c *checker) sendPlain(ctx context.Context) Answer {
+	return c.sender.Post(ctx, c.signed(0, c.secret), c.sender.whileBusy())
 }
 
 // hasNotPassed is also true of a probe that was left out.

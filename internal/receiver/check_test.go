@@ -35,6 +35,7 @@ type handWritten struct {
 	ignoresOld, ignoresAhead, isImpatient            bool
 	key                                              func(encoded string) []byte
 	goneForUnknown, strictFields, needsData          bool
+	skipsDuplicatesFirst                             bool
 	refusesDuplicates, redirects, isSlow             bool
 
 	seen map[string]bool
@@ -96,6 +97,7 @@ func (h *handWritten) status(request *http.Request) int {
 	switch {
 	case h.redirects:
 		return http.StatusFound
+	case h.skipsDuplicatesFirst && wasSeen:
 	case !h.isGenuine(request.Header, body):
 		return http.StatusUnauthorized
 	case h.goneForUnknown && event.Type != "card.published":
@@ -128,7 +130,7 @@ func (h handWritten) check(t *testing.T) (report receiver.Report) {
 func TestCheckPassesARightReceiver(t *testing.T) {
 	report := handWritten{}.check(t)
 	assert.Equal(t, receiver.Passed, report.Verdict, report)
-	assert.Len(t, report.Findings, 25)
+	assert.Len(t, report.Findings, 26)
 	assert.Empty(t, report.Fixes)
 }
 
@@ -157,6 +159,7 @@ func TestCheckGivesOneCauseOneDiagnosis(t *testing.T) {
 		"it verifies later":    {always(answering(202)), receiver.Failed, "before you answer"},
 		"a proxy with nothing": {always(answering(502)), receiver.CannotTell, "no proxy or rate limit"},
 		"a proxy for forgery":  {always(failingOnForgery(503)), receiver.CannotTell, "no proxy or rate limit"},
+		"a limiter's bare 403": {always(inTurn(append([]http.Handler{right}, slices.Repeat([]http.Handler{answering(403)}, 50)...)...)), receiver.CannotTell, "no proxy or rate limit"},
 		"nothing there":        {always(nil), receiver.CannotTell, "See that it is up"},
 		"a small limit":        {always(http.MaxBytesHandler(right, 100_000)), receiver.Caution, "Raise the limit"},
 	} {
@@ -201,6 +204,7 @@ func TestCheckNamesEachFlaw(t *testing.T) {
 		"410 for unknown types":        {handWritten{goneForUnknown: true}, "an unknown type with unknown fields; answer 410", "Never answer 410"},
 		"no unknown fields":            {handWritten{strictFields: true}, "an unknown type with unknown fields", "ignore fields"},
 		"no thin events":               {handWritten{needsData: true}, "a thin event", "Do not insist on data"},
+		"duplicates unverified":        {handWritten{skipsDuplicatesFirst: true}, "a forgery with the id of an earlier event", "before you look for a duplicate"},
 		"no duplicates":                {handWritten{refusesDuplicates: true}, "the same event again", "2xx to a duplicate"},
 		"a redirect":                   {handWritten{redirects: true}, "a plain delivery; redirect", "follows no redirect"},
 		"slow work":                    {handWritten{isSlow: true}, "take 10 seconds", "do slow work afterwards"},

@@ -19,6 +19,8 @@ const (
 	// inARowOnceMixed takes over once replicas are known to differ. Behind a load balancer
 	// that picks at random, trying again and again would sooner or later give five by luck.
 	inARowOnceMixed = 30
+	// forgedPosts is more than one, since a receiver that verifies nothing may fail a request by chance.
+	forgedPosts = 2
 
 	// Under a rate limit, the gap between two posts doubles from the first of these to the second.
 	firstGap   = 250 * time.Millisecond
@@ -50,7 +52,7 @@ type Confirmation struct {
 func (c Confirmation) String() string {
 	switch c.Outcome {
 	case Confirmed:
-		return "holds this secret: it accepted test events that were signed with it alone, and refused a forged one"
+		return "holds this secret: it accepted test events that were signed with it alone, and refused forged ones"
 	case Refused:
 		return fmt.Sprintf("refuses this secret: to the last of %d test events it %s", c.Refused, c.Last)
 	case Mixed:
@@ -115,7 +117,7 @@ type tally struct {
 	gap                           time.Duration // between any two posts
 }
 
-// ask posts the next event. The forged one comes before the last with the secret,
+// ask posts the next event. Each forged one is followed by one with the secret,
 // so that its refusal cannot be the start of a rate limit or an outage.
 func (t *tally) ask(ctx context.Context, sender *Sender) {
 	event := sender.testEvent()
@@ -123,7 +125,7 @@ func (t *tally) ask(ctx context.Context, sender *Sender) {
 	if t.isMixed {
 		needed = inARowOnceMixed
 	}
-	if t.acceptedInARow == needed-1 && !t.refusedForgery {
+	if t.acceptedInARow >= needed-forgedPosts && !t.refusedForgery {
 		t.noteForged(sender.Post(ctx, event.signedWith(0, verify.NewSecret()), never))
 		return
 	}
@@ -197,7 +199,7 @@ func (t *tally) nextPause(left time.Duration) (pause time.Duration, goesOn bool)
 	}
 	if left <= t.Last.Pause {
 		isCountingRefusals := t.Outcome == Refused && t.refusedInARow < inARow
-		return t.gap, isCountingRefusals || (t.hasSlowedDown && t.Last.Pause == 0)
+		return max(t.gap, t.Last.Pause), isCountingRefusals || (t.hasSlowedDown && t.Last.Pause <= longestGap)
 	}
 	return max(t.gap, min(backoff(t.Last, t.failures-1), left)), true
 }

@@ -111,23 +111,24 @@ func TestConfirmGoesByTheReceiversOwnEvidence(t *testing.T) {
 		posts   int           // if it matters
 		ends    time.Duration // at the latest
 	}{
-		"it holds the secret":             {handler: right, want: receiver.Confirmed, says: "holds this secret", posts: 6},
+		"it holds the secret":             {handler: right, want: receiver.Confirmed, says: "holds this secret", posts: 7},
 		"it picks it up late":             {handler: changing(behind, time.Minute, right), want: receiver.Confirmed, ends: 62 * time.Second},
 		"it picks it up at the very end":  {handler: changing(behind, wait, right), want: receiver.Confirmed, ends: wait},
 		"it starts late":                  {handler: changing(answering(502), time.Minute, right), want: receiver.Confirmed, ends: 62 * time.Second},
 		"its replicas are rolled":         {handler: changing(inTurn(right, behind), time.Minute, right), want: receiver.Confirmed, ends: 62 * time.Second},
 		"it is behind a rate limit":       {handler: limited(3*time.Second, right), want: receiver.Confirmed, ends: time.Minute},
 		"it throws at a forgery":          {handler: failingOnForgery(500), want: receiver.Confirmed},
-		"it asks for a pause":             {handler: changing(answering(503, "Retry-After", "60"), time.Second, right), want: receiver.Confirmed, posts: 7, ends: time.Minute},
+		"it asks for a pause":             {handler: changing(answering(503, "Retry-After", "60"), time.Second, right), want: receiver.Confirmed, posts: 8, ends: time.Minute},
 		"it has another secret":           {handler: behind, want: receiver.Refused, says: "refuses this secret", ends: wait},
 		"so has one behind a rate limit":  {handler: limited(3*time.Second, behind), want: receiver.Refused, ends: wait + 20*time.Second},
 		"it answers 400, as Sursa's does": {handler: answering(400), want: receiver.Refused, ends: wait},
 		"one replica of three is behind":  {handler: inTurn(right, right, behind), want: receiver.Mixed, says: "some of its replicas", ends: wait},
 		"one replica has no secret":       {handler: inTurn(right, right, answering(503)), want: receiver.NotReached, ends: wait + 20*time.Second},
-		"it accepts anything":             {handler: answering(204), want: receiver.AcceptsAnything, says: "accepts anything", posts: 5},
+		"it accepts anything":             {handler: answering(204), want: receiver.AcceptsAnything, says: "accepts anything", posts: 4},
 		"a proxy answers the forgery":     {handler: failingOnForgery(502), want: receiver.ForgeryUnjudged, says: "may accept any", ends: wait + time.Minute},
-		"a limiter starts at the forgery": {handler: inTurn(answering(204), answering(204), answering(204), answering(204), answering(403), answering(403)), want: receiver.Mixed, ends: wait},
+		"a limiter starts at the forgery": {handler: inTurn(answering(204), answering(204), answering(204), answering(403), answering(403)), want: receiver.Mixed, ends: wait},
 		"a limiter answers 403":           {handler: answering(403, "Retry-After", "3600"), want: receiver.NotReached},
+		"it fails one forgery by chance":  {handler: inTurn(answering(204), answering(204), answering(204), answering(500)), want: receiver.AcceptsAnything},
 		"it is down":                      {want: receiver.NotReached, says: "cannot be reached", ends: wait},
 		"it asks for too long a pause":    {handler: answering(429, "Retry-After", "3600"), want: receiver.NotReached, says: "pause of 1h", posts: 1},
 		"the path is wrong":               {handler: answering(404), want: receiver.OtherAnswer, says: "answered 404", ends: wait},
@@ -197,7 +198,7 @@ func TestConfirmPostsOnlyTestEventsWithOneSignatureEachOnANewConnection(t *testi
 		server.Close()
 		require.NoError(t, err)
 		assert.Equal(t, receiver.Confirmed, found.Outcome)
-		assert.Len(t, clients, 6)
+		assert.Len(t, clients, 7)
 	}
 }
 
@@ -221,4 +222,12 @@ func TestOnlyTheSandboxRedirectsAConfirmation(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, c.want, target.String())
 	}
+}
+
+func TestACountThatARateLimitCutsShortGoesOnPastTheWait(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		found, err := receiver.Confirm(t.Context(), inMemory(limited(time.Second, answering(401)), new(int)), 0, func(receiver.Confirmation) {})
+		require.NoError(t, err)
+		assert.Equal(t, receiver.Refused, found.Outcome)
+	})
 }

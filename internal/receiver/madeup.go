@@ -93,6 +93,13 @@ func (m MadeUp) message(now time.Time) Message {
 	}
 }
 
+// NamesTwoObjects tells whether the data is about another object than ObjectID.
+func (m MadeUp) NamesTwoObjects() bool {
+	kind, _, _ := strings.Cut(m.Type, ".")
+	inData := sursa.Object{RawID: objectNamedIn(m.Data, kind)}.ID()
+	return m.ObjectID != "" && inData != "" && inData != m.ObjectID
+}
+
 var stringOrNumber = regexp.MustCompile(`^["\d]`)
 
 // objectNamedIn returns the id in {"card": {"id": …}}, as Sursa shapes data, or else in {"id": …}. Without one it returns nil.

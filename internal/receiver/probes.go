@@ -54,7 +54,7 @@ var plainProbe = probe{
 	build: func(p prober) Message { return p.plain },
 }
 
-// probes are in the order of what is most pressing to fix.
+// probes are in the order of what is most pressing to fix. Those that follow the forgeries also show that the receiver still accepts something.
 var probes = slices.Concat(forgeries, genuineProbes)
 
 var forgeries = []probe{
@@ -66,6 +66,10 @@ var forgeries = []probe{
 		must: refuse, name: unsigned, pointlessAfter: []string{forged},
 		fix:   "Verify every request, and refuse one without a signature.",
 		build: func(p prober) Message { return without(p.signed(0, p.secret), standardHeader, kbHeader) },
+	}, {
+		must: refuse, name: "a forgery with the id of an earlier event", pointlessAfter: []string{forged},
+		fix:   "Verify the signature before you look for a duplicate, or remember an id.",
+		build: func(p prober) Message { return p.plain.signedWith(0, verify.NewSecret()) },
 	}, {
 		must: refuse, name: "a signature made with an empty key", pointlessAfter: []string{forged},
 		fix:   "Leave out a secret that is empty or not set, such as the previous one. Anyone can sign with it.",

@@ -73,10 +73,12 @@ func (h Health) Advice() Advice {
 		return h.withRefusals(advice)
 	}
 	if h.Exhausted > 0 {
-		advice = advice.finding(GaveUp{h.Exhausted})
+		advice = advice.finding(h.gaveUp)
 	}
 	for _, refusal := range h.Refused {
-		advice = advice.finding(refusal)
+		if refusal.Event != h.gaveUp.First {
+			advice = advice.finding(refusal)
+		}
 	}
 	if h.LastAttempt.Succeeded() || h.LastAttempt.AttemptedAt.IsZero() {
 		return advice.advising(Recover{})
@@ -88,7 +90,7 @@ func (h Health) Advice() Advice {
 func (h Health) withRefusals(advice Advice) Advice {
 	for _, refusal := range h.Refused {
 		alone := Replay{Events: []sursa.ID{refusal.Event}, Webhook: h.Webhook.ID}
-		advice = advice.finding(refusal).advising(TryOutsideQueue{Event: refusal.Event, Replay: alone}, GiveUp{refusal.Event})
+		advice = advice.finding(refusal).advising(TryOutsideQueue{Event: refusal.Event, Replay: alone}, GiveUp{Event: refusal.Event})
 	}
 	return advice
 }
@@ -99,7 +101,7 @@ func (h Health) bypass(skipped ...sursa.ID) Bypass {
 	for _, refusal := range h.Refused {
 		skipped = append(skipped, refusal.Event)
 	}
-	return Bypass{Replay{Webhook: h.Webhook.ID, Since: h.missedSince(), Skip: skipped}}
+	return Bypass{Replay{Webhook: h.Webhook.ID, Since: h.missedSince(), Skip: skipped, KeepsGoing: true}}
 }
 
 // Missed selects what a webhook has missed, for when the webhook itself is gone.

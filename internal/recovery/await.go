@@ -129,5 +129,5 @@ func (p *Plan) dealWithFailure(ctx context.Context, e *event) error {
 	behind := slices.DeleteFunc(p.log.with(Queued), func(other *event) bool { return other == e })
 	p.health.oldestUndelivered = earlier(p.health.oldestUndelivered, e.queuedAt)
 	advice := p.withNextAttempt(Advice{}.finding(HoldsUp{Event: e.id, Answer: answer, Behind: len(behind)}))
-	return p.incomplete(advice.advising(Recover{First: AcceptEvent}, p.health.bypass(e.id), GiveUp{e.id}))
+	return p.incomplete(advice.advising(Recover{First: AcceptEvent}, p.health.bypass(e.id), GiveUp{Event: e.id, IsQueued: true}))
 }

@@ -412,3 +412,26 @@ func TestARedeliveryThatPausesTheWebhookDoesNotLeaveItPaused(t *testing.T) {
 		assert.Empty(t, w.repair(recovery.Recovery{Rules: ignoring(refused)}).Findings)
 	}, "lagging-reads")
 }
+
+func TestAPauseWhoseFailuresHaveLeftTheLogMeansThatEventsMayBeLost(t *testing.T) {
+	on(t, func(t *testing.T, w *world) {
+		w.answer(http.StatusServiceUnavailable)
+		for range 4 {
+			w.publish()
+			w.Advance(9 * acc.Day)
+		}
+		w.answer(0)
+		assert.Contains(t, w.repair(usualWork).Findings, recovery.OlderMayBeLost)
+	})
+}
+
+func TestANamedEventThatArrivedBeforeAndFailsNowIsReported(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t.Context(), t, acc.Playing("immediate-redelivery"))
+		defer w.end()
+		id := w.publish()
+		w.Advance(time.Minute)
+		w.receiver.change(func() { w.receiver.refuses[id] = true })
+		assert.EqualValues(t, id, one[recovery.Refusal](t, w.repair(naming(id)).Findings).Event)
+	})
+}

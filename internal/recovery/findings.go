@@ -52,11 +52,15 @@ func (f SecretIsOld) String() string {
 	return "Its secret dates from " + duration.Text(f.IssuedAt) + ". Rotate it: change a trigger, or set rotate_after."
 }
 
-// GaveUp counts the exhausted events.
-type GaveUp struct{ Events int }
+// GaveUp counts the exhausted events, and gives the last answer to the oldest.
+type GaveUp struct {
+	Events int
+	First  sursa.ID
+	Answer sursa.Outcome
+}
 
 func (f GaveUp) String() string {
-	return "Sursa gave up on " + english.Plural(f.Events, "event", "") + "."
+	return fmt.Sprintf("Sursa gave up on %s. For %s the receiver %s.", english.Plural(f.Events, "event", ""), f.First, f.Answer)
 }
 
 // Refusal is an exhausted event whose last answer may be about that very event.

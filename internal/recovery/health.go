@@ -73,6 +73,7 @@ type Health struct {
 	LastSuccessAt   time.Time
 	LastAttempt     sursa.Attempt // zero if there was none
 
+	gaveUp            GaveUp
 	oldestUndelivered time.Time
 	log               *Log // only where a recovery is to follow
 	mayHaveLostOlder  bool // the outage began before the log does
@@ -101,6 +102,9 @@ func CheckOne(ctx context.Context, client *sursa.Client, webhook sursa.Webhook, 
 	return health
 }
 
+// failuresToPause in a row make Sursa pause a webhook.
+const failuresToPause = 10
+
 func judge(client *sursa.Client, webhook sursa.Webhook, log *Log, rules Rules) Health {
 	now := client.Now()
 	queued := slices.DeleteFunc(log.with(Queued), rules.ignores)
@@ -116,6 +120,9 @@ func judge(client *sursa.Client, webhook sursa.Webhook, log *Log, rules Rules) H
 		log:           log,
 	}
 	h.LastAttempt.Outcome = client.Scrubbed(h.LastAttempt.Outcome, webhook)
+	if len(exhausted) > 0 {
+		h.gaveUp = GaveUp{Events: len(exhausted), First: exhausted[0].id, Answer: client.Scrubbed(exhausted[0].lastAttempt.Outcome, webhook)}
+	}
 	for _, e := range exhausted {
 		if log.showsRefused(e) {
 			h.Refused = append(h.Refused, Refusal{Event: e.id, Answer: client.Scrubbed(e.lastAttempt.Outcome, webhook), OthersArrived: true})
@@ -138,7 +145,8 @@ func judge(client *sursa.Client, webhook sursa.Webhook, log *Log, rules Rules) H
 	}
 	hasWaitedLong := !h.oldestUndelivered.IsZero() && now.Sub(h.oldestUndelivered) >= stallAfter
 	isOlderThanLog := now.Sub(webhook.CreatedAt) > sursa.FeedRetention
-	h.mayHaveLostOlder = log.startsInOutage && isOlderThanLog && (hasWaitedLong || !isActive)
+	isPausedByOlder := webhook.Status == sursa.StatusPaused && log.isWhole && log.failures < failuresToPause
+	h.mayHaveLostOlder = (log.startsInOutage || isPausedByOlder) && isOlderThanLog && (hasWaitedLong || !isActive)
 
 	switch {
 	case webhook.Status == sursa.StatusDisabled:

@@ -65,6 +65,8 @@ type Log struct {
 	// startsInOutage means that nothing in the whole log was attempted promptly, so the trouble is older than the log.
 	startsInOutage   bool
 	sawPromptAttempt bool
+	isWhole          bool // it was read to its end
+	failures         int  // attempts
 }
 
 // eventDigest takes a third of the memory of an id.
@@ -102,6 +104,7 @@ func ReadLog(ctx context.Context, client *sursa.Client, query LogQuery) (*Log, e
 			return log, ErrLogTooLong
 		}
 	}
+	log.isWhole = true
 	log.startsInOutage = !log.sawPromptAttempt
 	return log, nil
 }
@@ -138,6 +141,8 @@ func (log *Log) add(row sursa.Delivery) {
 	for _, attempt := range row.Attempts {
 		if attempt.Succeeded() {
 			log.LastSuccessAt = later(log.LastSuccessAt, attempt.AttemptedAt)
+		} else {
+			log.failures++
 		}
 		log.sawPromptAttempt = log.sawPromptAttempt || attempt.AttemptedAt.Sub(row.CreatedAt) < stallAfter
 	}

@@ -33,7 +33,10 @@ type (
 		Replay Replay
 	}
 	// GiveUp is to ignore an event from now on.
-	GiveUp struct{ Event sursa.ID }
+	GiveUp struct {
+		Event    sursa.ID
+		IsQueued bool // so it holds up the queue until Sursa gives up too
+	}
 )
 
 func (Recover) isRemedy()         {}
@@ -47,12 +50,13 @@ func (GiveUp) isRemedy()          {}
 
 // Replay selects events to send from the feed.
 type Replay struct {
-	Events  []sursa.ID // if any, just these
-	Webhook sursa.ID   // gives the types and the payload, and leaves out what it has delivered
-	Since   time.Time  // zero for as far back as the feed goes
-	Types   []string
-	IsThin  bool
-	Skip    []sursa.ID
+	Events     []sursa.ID // if any, just these
+	Webhook    sursa.ID   // gives the types and the payload, and leaves out what it has delivered
+	Since      time.Time  // zero for as far back as the feed goes
+	Types      []string
+	IsThin     bool
+	Skip       []sursa.ID
+	KeepsGoing bool // past an event that is refused
 }
 
 // Fix is what to do at the receiver, as the start of a sentence. It is empty if there is nothing.
@@ -63,6 +67,7 @@ const (
 	FixReceiver         Fix = "Fix the receiver"
 	FixSecret           Fix = "The receiver may hold another secret. Give it the webhook's current one"
 	FixReceiverOrSecret Fix = "A 400 may mean that the receiver holds another secret. Give it the webhook's current one, or else fix it"
+	FixSizeLimit        Fix = "Have the receiver, and any proxy before it, take a larger body"
 	AcceptEvent         Fix = "To release them, have the receiver answer 2xx to it"
 )
 
@@ -70,6 +75,8 @@ func fixFor(answer sursa.Outcome) Fix {
 	switch answer.Code() {
 	case http.StatusUnauthorized, http.StatusForbidden:
 		return FixSecret
+	case http.StatusRequestEntityTooLarge:
+		return FixSizeLimit
 	case http.StatusBadRequest: // as Sursa's own sample receiver answers
 		return FixReceiverOrSecret
 	}

@@ -157,3 +157,18 @@ func TestDecideRevocation(t *testing.T) {
 		assert.Equal(t, c.want == RevocationAsked, decision.Revokes, name)
 	}
 }
+
+func TestAnImportWithoutALostSecretDoesNotWaitForItsTriggers(t *testing.T) {
+	config := Config{WebhookID: Input[string]{Value: "1"}, Triggers: Input[map[string]string]{Unknown: true}, OverlapHours: Input[int64]{Value: 24}}
+	assert.Equal(t, Rotate, Decide(config, State{WebhookID: "1", Status: Imported}, Report{}).Step)
+}
+
+func TestAFirstKeySavesAnOverlapOnlyIfOneIsOpenAndASecretIsLost(t *testing.T) {
+	at := time.Date(2026, 5, 1, 12, 0, 0, 0, time.UTC)
+	config := Config{WebhookID: Input[string]{Value: "1"}, Triggers: Input[map[string]string]{Value: map[string]string{"n": "2"}}}
+	killed := State{WebhookID: "1", Status: Superseded, Notes: Notes{LastLater: at}}
+	open := Report{HasTimes: true, OverlapEnd: at.Add(time.Hour)}
+	assert.True(t, killed.firstKeyMaySaveOverlap(config, open))
+	assert.False(t, killed.firstKeyMaySaveOverlap(config, Report{HasTimes: true}))
+	assert.False(t, State{WebhookID: "1", Status: Current}.firstKeyMaySaveOverlap(config, open))
+}

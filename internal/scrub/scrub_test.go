@@ -48,3 +48,7 @@ func TestKnownLeavesALongIDAlone(t *testing.T) {
 	id := "req_" + strings.Repeat("1", 40)
 	assert.Equal(t, id+" [redacted]", scrub.Scrubber{}.With("key", "").Known(id+" key"))
 }
+
+func TestEachValueInACookieIsHidden(t *testing.T) {
+	assert.Equal(t, "bad session [redacted]", scrub.Scrubber{}.WithHeader("a=1; session=T0KEN123").Text("bad session T0KEN123"))
+}

@@ -136,6 +136,10 @@ func TestIDsAndPatternsAsPeopleTypeThem(t *testing.T) {
 	id, err := sursa.ParseID(" 1001\n")
 	require.NoError(t, err)
 	assert.EqualValues(t, "1001", id)
+	for _, text := range []string{"wh.1", "wh/1"} {
+		_, err := sursa.ParseID(text)
+		require.NoError(t, err, "%s is odd, but no URL", text)
+	}
 	for _, text := range []string{"", "..", "https://example.com/t0ken", "example.com/t0ken"} {
 		_, err := sursa.ParseID(text)
 		require.Error(t, err, text)

@@ -7,9 +7,9 @@ import (
 	"github.com/sursa/terraform-provider-sursa/internal/dev/driver"
 )
 
-// A confirmation posts five events and a forged one, and Terraform works on ten resources at a time.
+// A confirmation posts five events and two forged ones, and Terraform works on ten resources at a time.
 const (
-	postsPerConfirmation = 6
+	postsPerConfirmation = 7
 	parallelism          = 10
 )
 

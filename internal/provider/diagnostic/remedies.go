@@ -30,6 +30,9 @@ func Remedy(_ sursa.Webhook, remedy recovery.Remedy) string {
 	case recovery.TryOutsideQueue:
 		return "Once that is fixed, try it with " + replay(remedy.Replay) + ", which holds up nothing. When that works, the sursa_webhook_redeliver action clears it."
 	case recovery.GiveUp:
+		if remedy.IsQueued {
+			return fmt.Sprintf("If it cannot be fixed, wait until Sursa gives up on it, and then add %q to ignore_event_ids.", remedy.Event)
+		}
 		return fmt.Sprintf("To give it up instead, add %q to ignore_event_ids.", remedy.Event)
 	}
 	panic(fmt.Sprintf("the remedy %T has no wording", remedy))

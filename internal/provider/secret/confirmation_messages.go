@@ -36,7 +36,7 @@ func adviceForUnconfirmed(found receiver.Confirmation) (summary, advice string) 
 		return "The receiver of webhook %s gives no answer to a wrong signature", "Have it answer 401 to one."
 	case receiver.NotReached:
 		return "The receiver of webhook %s could not be reached",
-			"Start it, or raise timeout. If Terraform cannot reach it where Sursa does, set url to an address that it can."
+			"See that it is up and that no rate limit holds these requests back, or raise timeout. If Terraform cannot reach it where Sursa does, set url to an address that it can."
 	}
 	return "The receiver of webhook %s does not take test events",
 		"Check the address, and that the receiver answers 2xx to an event with \"test\": true. If a gateway stands before it, give its token in headers."

@@ -180,7 +180,11 @@ func TestThePaceEasesAfterOneRefusal(t *testing.T) {
 func TestAWriteIsNotSentLateUnlessItMayHaveWorkedAlready(t *testing.T) {
 	for script, want := range map[string]error{"429 5": nil, "429 45": transport.ErrTooLate, "lost, 429 45": nil} {
 		with(t, script, func(t *testing.T, s *server) {
-			_, err := s.post(transport.SendBy(t.Context(), time.Now().Add(10*time.Second)))
+			started := time.Now()
+			_, err := s.post(transport.SendBy(t.Context(), started.Add(10*time.Second)))
+			if want != nil {
+				assert.NotContains(t, err.Error(), "gave up", "it spends no retries")
+			}
 			assert.ErrorIs(t, err, want)
 		})
 	}
