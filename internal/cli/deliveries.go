@@ -109,7 +109,7 @@ func (a *App) printDeliveries(rows []sursa.Delivery, now time.Time) {
 		last := d.LastAttempt()
 		answer := ""
 		if len(d.Attempts) > 0 {
-			answer = last.Outcome.String()
+			answer = last.String()
 		}
 		shown.add(answer != "" && !last.Succeeded(), string(d.ID), shown.time(d.CreatedAt), string(d.EventID), d.EventType, string(d.Status),
 			strconv.Itoa(len(d.Attempts)), shown.time(d.NextAttemptAt), answer)

@@ -226,7 +226,7 @@ func TestOnlyTheSandboxRedirectsAConfirmation(t *testing.T) {
 
 func TestACountThatARateLimitCutsShortGoesOnPastTheWait(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		found, err := receiver.Confirm(t.Context(), inMemory(limited(time.Second, answering(401)), new(int)), 0, func(receiver.Confirmation) {})
+		found, err := receiver.Confirm(t.Context(), inMemory(limited(200*time.Millisecond, answering(401)), new(int)), 0, func(receiver.Confirmation) {})
 		require.NoError(t, err)
 		assert.Equal(t, receiver.Refused, found.Outcome)
 	})

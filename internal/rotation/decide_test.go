@@ -30,7 +30,7 @@ func TestDecide(t *testing.T) {
 
 		"an import with its secret only adopts":               {[]edit{imported, secretGiven, newTrigger, zeroOverlap, inOverlap, applied}, decided(Adopt, SecretGiven, trusts)},
 		"an import is rotated over before it adopts":          {[]edit{imported, secretGiven, applied, rotatedSince}, decided(Refuse, RotatedSincePlan, nil)},
-		"the given secret is known to be superseded":          {[]edit{imported, secretGiven, func(s *situation) { s.Config.IsExistingSecretSuperseded = true }}, decided(Refuse, GivenSuperseded, nil)},
+		"the given secret is known to be superseded":          {[]edit{imported, secretGiven, func(s *situation) { s.IsExistingSecretSuperseded = true }}, decided(Refuse, GivenSuperseded, nil)},
 		"an import of the wrong webhook":                      {[]edit{imported, secretGiven, otherWebhook}, decided(Refuse, OtherWebhookNamed, nil)},
 		"an import whose secret is not known yet":             {[]edit{imported, unknownSecret}, decided(DecideAtApply, SecretNotGiven, trusts)},
 		"an import without a secret":                          {[]edit{imported, inOverlap}, decided(Rotate, SecretNotGiven, cuts)},

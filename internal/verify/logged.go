@@ -68,7 +68,8 @@ func (h *loggedHeaders) UnmarshalJSON(data []byte) error {
 	header := http.Header{}
 	var list []struct{ Name, Value string }
 	var byName map[string]loggedValue
-	if json.Unmarshal(data, &list) != nil && json.Unmarshal(data, &byName) != nil {
+	isReadable := json.Unmarshal(data, &list) == nil || json.Unmarshal(data, &byName) == nil
+	if !isReadable {
 		return nil // then it is no request
 	}
 	for _, field := range list {

@@ -23,7 +23,7 @@ func recoveryScenarios() []scenario {
 		all = append(all, byCommand, byData)
 	}
 	lastHour := status(1, 100_000)
-	lastHour.name = lastHour.name + ", `-since 1h`"
+	lastHour.name += ", `-since 1h`"
 	lastHour.timed = "status -since 1h"
 	lastHour.pagedFloor = ""
 	lastHour.eachRound = func(c *contender) {

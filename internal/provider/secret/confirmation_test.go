@@ -36,7 +36,7 @@ func TestAWriteThatTheStoreLosesRevokesNothingAndFailsEveryApply(t *testing.T) {
 		{Config: recipe("1", ""), ConfigStateChecks: w.Then(func(acc.State) {
 			held = w.Receiver.Held()
 			assert.Equal(t, []string{held}, w.Webhook().Secrets)
-			assert.Equal(t, 6, w.Receiver.Posts())
+			assert.Equal(t, 7, w.Receiver.Posts())
 			assert.Empty(t, w.Warnings())
 		}, acc.Saved(acc.Confirmation, "confirmed_at", knownvalue.NotNull()))},
 		{
@@ -73,7 +73,7 @@ func TestOnlyAnApplyWithANewQuestionPosts(t *testing.T) {
 	p.Config(recipe("1", "")).Do("plan")
 	assert.Zero(t, p.Receiver.Posts())
 	p.Apply()
-	assert.Equal(t, 6, p.Receiver.Posts())
+	assert.Equal(t, 7, p.Receiver.Posts())
 	p.Advance(time.Minute)
 	p.Requests()
 	p.PlanIsEmpty()
@@ -84,7 +84,7 @@ func TestOnlyAnApplyWithANewQuestionPosts(t *testing.T) {
 	assert.Zero(t, p.Receiver.Posts(), "for a new timeout, or a secret that turns out the same")
 
 	p.Config(recipe("1", fmt.Sprintf("url = %q", p.ReceiverURL))).Apply()
-	assert.Equal(t, 6, p.Receiver.Posts())
+	assert.Equal(t, 7, p.Receiver.Posts())
 	p.Destroy()
 	assert.Zero(t, p.Receiver.Posts())
 }
@@ -128,7 +128,7 @@ func TestAConfirmationAsksTheHostThatTheSameApplyMovesTo(t *testing.T) {
 	p := acc.NewProject(t, acc.Playing("lagging-reads"))
 	p.Config(strings.Replace(acc.AsAdvised(""), "hooks.example.com", "old.example.com", 1) + acc.ToReceiver).Apply()
 	p.Config(acc.AsAdvised("") + acc.ToReceiver + acc.ConfirmationWith("")).Apply()
-	assert.Equal(t, 6, p.Receiver.Posts())
+	assert.Equal(t, 7, p.Receiver.Posts())
 }
 
 func TestBadArgumentsOfAConfirmationAreNamedBeforeAnythingIsSent(t *testing.T) {
