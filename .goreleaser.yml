@@ -5,7 +5,7 @@ builds:
   - &plugin
     id: plugin
     binary: "{{ .ProjectName }}_v{{ .Version }}"
-    targets: [linux_amd64, linux_arm64, linux_arm_6, darwin_amd64, darwin_arm64, windows_amd64, freebsd_amd64]
+    targets: [linux_amd64, linux_arm64, linux_arm_6, darwin_amd64, darwin_arm64, windows_amd64] # those that the Registry recommends
     env: [CGO_ENABLED=0]
     flags: [-trimpath, -buildvcs=false]
     ldflags: ["-s -w -X main.version={{ .Version }}"]

@@ -286,3 +286,19 @@ func TestListenStopsWhereItCannotPrint(t *testing.T) {
 		assert.Contains(t, output, "with -after "+ids[1]+"\n")
 	})
 }
+
+func TestAnInterruptWhileTheReceiverIsAwayOnlyNamesLateEvents(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		w.feed.isSortedByTime = true
+		listening := w.listening()
+		w.publishMany(1)
+		<-time.After(time.Second)
+		w.receiver.goAwayAfter(0, time.Hour)
+		w.publishMany(1)
+		late := w.feed.publish("card.updated", -30*time.Second).ID
+		started := time.Now()
+		_, output := listening.stopAfter(2 * time.Second)
+		assert.Contains(t, output, "replay "+late)
+		assert.Less(t, time.Since(started), 3*time.Second, "on the fake clock: it does not wait for the receiver again")
+	})
+}

@@ -56,6 +56,9 @@ func startGitHub(t *testing.T, private string, tokens ...string) *gitHub {
 	handle("GET /assets/{asset}", func(w http.ResponseWriter, r *http.Request, repository string) {
 		_, _ = w.Write(g.of(repository)[r.PathValue("asset")])
 	})
+	routes.HandleFunc("POST /graphql", func(w http.ResponseWriter, _ *http.Request) { // gh asks whether the tag has been pushed
+		_, _ = io.WriteString(w, `{"data": {"repository": {"ref": {"id": "1"}}}}`)
+	})
 	server := httptest.NewServer(routes)
 	t.Cleanup(server.Close)
 	g.proxyURL = server.URL
