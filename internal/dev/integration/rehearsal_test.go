@@ -145,8 +145,14 @@ type team struct {
 	*project
 	release release
 	source  string
-	env     []string // what a person and the job both have: the backend, Vault and the sandbox's endpoint
 	cancel  chan struct{}
+}
+
+// env is what a person and the job both have: the backend, Vault and the sandbox's endpoint.
+func (m team) env() []string {
+	return slices.DeleteFunc(slices.Clone(m.CLI.Env), func(variable string) bool {
+		return strings.HasPrefix(variable, "TF_CLI_CONFIG_FILE=") || strings.HasPrefix(variable, "SURSA_API_KEY=")
+	})
 }
 
 // newHome has the Vault provider, which a real machine would get from the Registry.
@@ -158,16 +164,12 @@ func (m team) newHome() string {
 
 func (r release) newTeam(t *testing.T) (_ team, asPerson func(script string)) {
 	m := team{project: newProject(t, startVault), release: r, source: t.TempDir(), cancel: make(chan struct{}, 1)}
-	m.env = slices.DeleteFunc(slices.Clone(m.CLI.Env), func(variable string) bool {
-		return strings.HasPrefix(variable, "TF_CLI_CONFIG_FILE=") || strings.HasPrefix(variable, "SURSA_API_KEY=")
-	})
-	m.env = append(m.env, "PG_CONN_STR="+startPostgres(t))
-
+	m.Setenv("PG_CONN_STR", startPostgres(t))
 	home := m.newHome()
 	r.download(t, filepath.Join(home, ".terraform.d/plugins/registry.terraform.io/sursa/sursa"))
 	asPerson = func(script string) {
 		path := "PATH=" + filepath.Dir(m.CLI.Path) + ":" + os.Getenv("PATH")
-		shell(t, m.source, script, append(slices.Clone(m.env), "HOME="+home, path, "SURSA_API_KEY="+m.APIKey(), "TF_DATA_DIR="+home+"/data")...)
+		shell(t, m.source, script, append(m.env(), "HOME="+home, path, "SURSA_API_KEY="+m.APIKey(), "TF_DATA_DIR="+home+"/data")...)
 	}
 	asPerson(fmt.Sprintf(`cp -r %[1]q/stores/vault/main.tf %[1]q/pipeline/policy .
 		printf 'terraform {\n  backend "pg" {}\n}\n' >backend.tf
@@ -193,7 +195,7 @@ func (m team) runJob() outcome {
 	result := runner{
 		t: m.t, workspace: workspace, gitHub: m.release.gitHub, cancel: m.cancel,
 		path: []string{filepath.Dir(m.CLI.Path), filepath.Dir(tool(m.t, "gh")), "/usr/bin", "/bin"},
-		env:  append(slices.Clone(m.env), "HOME="+m.newHome()),
+		env:  append(m.env(), "HOME="+m.newHome()),
 		contexts: map[string]string{
 			"secrets.SURSA_API_KEY": m.APIKey(), "secrets.SURSA_PROVIDER_TOKEN": "reader-token", "github.token": "team-token",
 			"vars.SURSA_PROVIDER_REPOSITORY": providerRepository, "vars.SURSA_PROVIDER_PUBLIC_KEY": m.release.publicKey,
