@@ -134,7 +134,7 @@ type Tally struct{ Arrived, Total int }
 func (f Tally) String() string { return f.clause() + "." }
 
 func (f Tally) clause() string {
-	return fmt.Sprintf("%d of %s arrived", f.Arrived, english.Plural(f.Total, "delivery", ""))
+	return fmt.Sprintf("%d of %d %s arrived", f.Arrived, f.Total, english.PluralWord(f.Total, "delivery", ""))
 }
 
 // BeyondFeed says that the feed does not go back as far as was asked, or returns "".

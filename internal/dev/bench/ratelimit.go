@@ -12,8 +12,8 @@ func rateLimitedScenarios() []scenario {
 	plan := noOpPlan(300, 0)
 	plan.name += ", at 10 requests a second"
 	plan.sandbox.RateLimit = 10
-	plan.peer = strings.Replace(plan.peer, "update_method ", "rate_limit = 10\nupdate_method ", 1)
-	plan.beforeAll = apply + " -parallelism=2" // restapi fails at a 429
+	plan.peer = strings.Replace(plan.peer, "update_method ", "rate_limit = 9.5\nupdate_method ", 1) // at 10, it meets a 429 now and then, and fails
+	plan.beforeAll = apply + " -parallelism=2"
 	all := []scenario{plan}
 
 	for _, webhooks := range []int{200, 1000} {
