@@ -22,6 +22,7 @@ func (a *App) sandboxCommand() *cli.Command {
 		Description: "Serves Sursa's webhook API, delivery included. Two more calls control it:\n" +
 			`  POST /_sandbox/events {"type": "card.published", "data": {}}  publishes an event` + "\n" +
 			`  POST /_sandbox/clock  {"advance": "25h"}                      moves time on` + "\n\n" +
+			"With -play, it differs in these ways:\n" + describeWays() + "\n" +
 			example("sandbox -forward hooks.example.com=http://127.0.0.1:8080"),
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "listen", Value: "127.0.0.1:8787", Usage: "the `ADDRESS` to listen on"},
@@ -29,7 +30,7 @@ func (a *App) sandboxCommand() *cli.Command {
 			&cli.StringSliceFlag{Name: "forward", Usage: "send deliveries for https://HOST/path to URL/path, given as `HOST=URL`"},
 			&cli.StringFlag{Name: "latency", Usage: "a `DELAY` for every API request, such as 100ms"},
 			&cli.IntFlag{Name: "rate-limit", DefaultText: "unlimited", Usage: "API `REQUESTS` per second before 429"},
-			&cli.StringSliceFlag{Name: "play", Usage: "differ in these `WAYS`, separated by commas: " + strings.Join(sandbox.VariationNames(), ", ")},
+			&cli.StringSliceFlag{Name: "play", Usage: "differ in these `WAYS`, separated by commas"},
 			&cli.BoolFlag{Name: "second-organisation", Usage: "hold another organisation too, and print its key"},
 		},
 		Action: a.sandbox,
@@ -102,4 +103,11 @@ func writeTemporary(pattern string, content []byte) (name string, err error) {
 	}
 	_, err = file.Write(content)
 	return file.Name(), errors.Join(err, file.Close())
+}
+
+func describeWays() (lines string) {
+	for _, name := range sandbox.VariationNames() {
+		lines += fmt.Sprintf("  %-29s %s\n", name, sandbox.Meaning(name))
+	}
+	return lines
 }

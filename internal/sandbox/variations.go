@@ -49,37 +49,45 @@ type Variations struct {
 	NoRedeliveryWhileRetrying bool // one of a delivery that is being retried is refused
 }
 
-func (v *Variations) byName() map[string]*bool {
-	return map[string]*bool{
-		"http2":                        &v.HTTP2,
-		"string-ids":                   &v.StringIDs,
-		"no-rotation-fields":           &v.OmitRotationFields,
-		"no-list":                      &v.OmitList,
-		"lagging-reads":                &v.LaggingReads,
-		"whole-second-reads":           &v.WholeSecondReads,
-		"whole-second-replies":         &v.WholeSecondReplies,
-		"secret-only-rotation":         &v.SecretOnlyRotation,
-		"rotated-at-registration":      &v.RotatedAtRegistration,
-		"stored-errors":                &v.StoreErrors,
-		"forgotten-keys":               &v.ForgetKeys,
-		"plain-conflict":               &v.PlainConflict,
-		"respelling":                   &v.Respell,
-		"empty-pages":                  &v.EmptyPages,
-		"rounded-up-times":             &v.RoundUpTimes,
-		"late-first-write":             &v.LateFirstWrite,
-		"expanded-patterns":            &v.ExpandPatterns,
-		"exclusive-since":              &v.ExclusiveSince,
-		"pending-retries":              &v.PendingRetries,
-		"redelivery-rows":              &v.RedeliveryRows,
-		"immediate-redelivery":         &v.ImmediateRedelivery,
-		"no-redelivery-while-retrying": &v.NoRedeliveryWhileRetrying,
-		"offset-cursors":               &v.OffsetCursors,
-		"fixed-window":                 &v.FixedWindow,
-		"no-retry-after":               &v.NoRetryAfter,
-		"zero-retry-after":             &v.ZeroRetryAfter,
-		"upper-case-statuses":          &v.UpperCaseStatuses,
+type variation struct {
+	isEnabled *bool
+	meaning   string
+}
+
+func (v *Variations) byName() map[string]variation {
+	return map[string]variation{
+		"http2":                        {&v.HTTP2, "Speaks HTTP/2 over TLS, and prints SSL_CERT_FILE for its certificate (Linux only)."},
+		"string-ids":                   {&v.StringIDs, "Has ids such as wh_1001."},
+		"no-rotation-fields":           {&v.OmitRotationFields, "Reports no rotation times."},
+		"no-list":                      {&v.OmitList, "Has no list of webhooks."},
+		"lagging-reads":                {&v.LaggingReads, "Shows a write to reads 2 seconds late."},
+		"whole-second-reads":           {&v.WholeSecondReads, "Drops the fraction from a webhook's times in reads."},
+		"whole-second-replies":         {&v.WholeSecondReplies, "Drops the fraction from a webhook's times in replies to writes."},
+		"secret-only-rotation":         {&v.SecretOnlyRotation, "Answers a rotation with the secret alone."},
+		"rotated-at-registration":      {&v.RotatedAtRegistration, "Sets secret_rotated_at from the start."},
+		"stored-errors":                {&v.StoreErrors, "Replays a 500 that a test injects, under its idempotency key."},
+		"forgotten-keys":               {&v.ForgetKeys, "Forgets idempotency keys after a day."},
+		"plain-conflict":               {&v.PlainConflict, "Sends its 409 in another shape."},
+		"respelling":                   {&v.Respell, "Adds a slash to each URL's path, and tidies the spaces in descriptions."},
+		"empty-pages":                  {&v.EmptyPages, "Starts each list with an empty page and a cursor."},
+		"rounded-up-times":             {&v.RoundUpTimes, "Rounds a webhook's times up to a second in reads."},
+		"late-first-write":             {&v.LateFirstWrite, "Answers 404 to the first write to a webhook that is under 2 seconds old."},
+		"expanded-patterns":            {&v.ExpandPatterns, "Takes card.* in a webhook's events, and stores the four types that it stands for."},
+		"exclusive-since":              {&v.ExclusiveSince, "Leaves out the events of exactly created_since."},
+		"pending-retries":              {&v.PendingRetries, "Keeps a delivery pending while it is retried."},
+		"redelivery-rows":              {&v.RedeliveryRows, "Logs a redelivery as a new row."},
+		"immediate-redelivery":         {&v.ImmediateRedelivery, "Makes a redelivery one attempt, outside the ordered queue."},
+		"no-redelivery-while-retrying": {&v.NoRedeliveryWhileRetrying, "Refuses to redeliver a delivery that is being retried."},
+		"offset-cursors":               {&v.OffsetCursors, "Counts rows in its cursors, so that a list which changes repeats or skips some."},
+		"fixed-window":                 {&v.FixedWindow, "With -rate-limit, counts requests per whole second instead of using a token bucket."},
+		"no-retry-after":               {&v.NoRetryAfter, "Sends its 429 with no Retry-After."},
+		"zero-retry-after":             {&v.ZeroRetryAfter, "Sends its 429 with a Retry-After of 0."},
+		"upper-case-statuses":          {&v.UpperCaseStatuses, "Spells statuses as PAUSED and SUCCEEDED."},
 	}
 }
+
+// Meaning says what the sandbox does under one of the [VariationNames].
+func Meaning(name string) string { return new(Variations).byName()[name].meaning }
 
 // VariationNames lists what [Variations.Enable] takes.
 func VariationNames() []string {
@@ -89,7 +97,7 @@ func VariationNames() []string {
 // Enable switches on the variations in a list that is separated by commas.
 func (v *Variations) Enable(names string) error {
 	for name := range strings.FieldsSeq(strings.ReplaceAll(strings.ToLower(names), ",", " ")) {
-		enabled := v.byName()[name]
+		enabled := v.byName()[name].isEnabled
 		if enabled == nil {
 			return fmt.Errorf("%q is not one of %s", name, strings.Join(VariationNames(), ", "))
 		}

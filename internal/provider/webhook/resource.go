@@ -1,4 +1,3 @@
-// Package webhook is the sursa_webhook resource, its list resource and its data sources.
 package webhook
 
 import (
