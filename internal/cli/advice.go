@@ -49,7 +49,9 @@ func wordRemedy(webhook sursa.Webhook, remedy recovery.Remedy) string {
 
 func quoted(words ...string) string { return "`" + command.Line(words...) + "`" }
 
-func count(number int, noun string) string { return fmt.Sprint(number, " ", english.PluralWord(number, noun, "")) }
+func count(number int, noun string) string {
+	return fmt.Sprint(number, " ", english.PluralWord(number, noun, ""))
+}
 
 // The library's commands are called command throughout this package, which hides the package of that name.
 const program = command.Program
