@@ -57,7 +57,8 @@ func (p *Plan) poll(ctx context.Context, pause time.Duration) (err error) {
 		return err
 	}
 	for p.log.pages > 1 && p.api.Local.Now().Sub(p.log.readAt) < longLogInterval && p.isNewestQueued(ctx) {
-		if err := p.api.Sleep(ctx, firstPoll); err != nil {
+		pause = min(2*pause, lastPoll)
+		if err := p.api.Sleep(ctx, pause); err != nil {
 			return err
 		}
 	}

@@ -112,7 +112,11 @@ type DeliveryFilter struct {
 func (c *Client) Deliveries(ctx context.Context, id ID, filter DeliveryFilter) (Listing[Delivery], error) {
 	status := StatusFilter{Wanted: filter.Status, Known: DeliveryStatuses}
 	since := sync.OnceValue(func() time.Time { return filter.CreatedSince.Time(c.Now()) }) // once a page has told Sursa's time
-	found, err := c.deliveryPager(id).collect(ctx, selection[Delivery]{
+	pager := c.deliveryPager(id)
+	if filter.Limit > 0 && filter.Status == "" && filter.EventType == "" {
+		pager.size = min(pageSize, filter.Limit+1) // the extra one tells whether there are more
+	}
+	found, err := pager.collect(ctx, selection[Delivery]{
 		limit: filter.Limit,
 		keep: func(d Delivery) bool {
 			return filter.EventType.Matches(d.EventType) && !d.CreatedAt.Before(since()) && status.Matches(d.Status)

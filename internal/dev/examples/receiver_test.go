@@ -98,7 +98,7 @@ func TestExampleReceiverStoresWhatItMissedFromTheFeed(t *testing.T) {
 	w.Inject(sandbox.ListEvents, 1, sandbox.Status(500, ""))
 	reconcile()
 	require.ElementsMatch(t, missed, storedEvents(t, dir))
-	held, err := os.ReadFile(filepath.Join(dir, "objects", "card-1.json"))
+	held, err := os.ReadFile(filepath.Join(dir, "objects", "card-c1.json"))
 	require.NoError(t, err)
 	assert.Contains(t, string(held), missed[len(missed)-1], "although many share its millisecond")
 
@@ -132,7 +132,7 @@ func TestExampleReceiverKeepsTheNewestEventPerObject(t *testing.T) {
 	assert.Contains(t, string(w.ByHand("POST", "/"+id+"/test", "")), `"delivered":true`)
 
 	assert.ElementsMatch(t, []string{older, newer}, storedEvents(t, dir), "a test event is not stored")
-	held, err := os.ReadFile(filepath.Join(dir, "objects", "card-1.json"))
+	held, err := os.ReadFile(filepath.Join(dir, "objects", "card-c1.json"))
 	require.NoError(t, err)
 	assert.Contains(t, string(held), newer)
 }
@@ -152,7 +152,7 @@ func TestExampleReceiverDoesNotGoBackToAReplayedEventOfTheSameSecond(t *testing.
 
 	runCommand(t, w, "replay", updated, "-to", receiverURL, "-secret-file", secretFile)
 	assert.ElementsMatch(t, []string{updated, archived}, storedEvents(t, dir))
-	held, err := os.ReadFile(filepath.Join(dir, "objects", "card-1.json"))
+	held, err := os.ReadFile(filepath.Join(dir, "objects", "card-c1.json"))
 	require.NoError(t, err)
 	assert.Contains(t, string(held), archived)
 }
