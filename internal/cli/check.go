@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -45,7 +44,11 @@ func (a *App) check(ctx context.Context, command *cli.Command) error {
 	case err != nil || report.Passed:
 		return err
 	case report.Verdict == receiver.CannotTell:
-		return advised{errors.New("cannot tell whether the receiver is right"), cmp.Or(hintFor(report.Last), "Run check again once it answers.")}
+		advice := "Run check again once it answers."
+		if report.Last.IsMisconfigured() {
+			advice = hintFor(report.Last)
+		}
+		return advised{errors.New("cannot tell whether the receiver is right"), advice}
 	}
 	return errReported
 }

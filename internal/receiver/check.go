@@ -90,8 +90,11 @@ func (c *checker) tryTheRest(ctx context.Context) {
 		answer := c.try(ctx, next)
 		finding := &c.findings[len(c.findings)-1]
 		if next.must == accept && answer.Status != 0 && !answer.Accepted() && !c.sendPlain(ctx).Accepted() {
-			finding.Verdict = CannotTell // since it refuses everything by now
+			// It refuses everything by now, so its refusals of forgeries prove nothing either.
+			finding.Verdict = CannotTell
 			finding.Fix = fixUnavailable
+			c.findings = slices.DeleteFunc(c.findings, func(f Finding) bool { return f.Must == refuse && f.Verdict == Passed })
+			return
 		}
 		if ctx.Err() != nil || finding.Verdict == CannotTell {
 			return
