@@ -175,6 +175,7 @@ func TestListenPostsAnEventThatReachesTheFeedLateAndGoesOnAfterARefusal(t *testi
 	}
 	listening.await(term.PublishCard())
 	isHidden.Store(false)
+	term.Advance(time.Minute) // to the next sweep
 	listening.await(late)
 
 	term.Receiver.Answer(http.StatusBadRequest)
