@@ -8,6 +8,7 @@ import (
 
 	"github.com/sursa/terraform-provider-sursa/internal/duration"
 	"github.com/sursa/terraform-provider-sursa/internal/sursa"
+	"github.com/sursa/terraform-provider-sursa/internal/sursa/transport"
 )
 
 // SavedWebhook is what state knows about a webhook, and what a reply has to agree with.
@@ -96,10 +97,11 @@ func (inv *Inventory) AsWritten(ctx context.Context, id sursa.ID) (sursa.Webhook
 
 // listedOrRead ends in a single read, since absence from the list proves nothing.
 func (inv *Inventory) listedOrRead(ctx context.Context, id sursa.ID, oldest time.Time) (sursa.Webhook, error) {
+	began := inv.API.Local.Now()
 	if webhook, found := inv.list.await(ctx, id, oldest); found {
 		return webhook, nil
 	}
-	return inv.read(ctx, id)
+	return inv.read(transport.WaitingSince(ctx, began), id)
 }
 
 func (inv *Inventory) read(ctx context.Context, id sursa.ID) (sursa.Webhook, error) {

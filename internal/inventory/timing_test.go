@@ -89,6 +89,26 @@ func TestALargePlanFailsAboutAsSoonAsASmallOne(t *testing.T) {
 	}
 }
 
+func TestWaitingForTheListCountsAgainstAReadsBudget(t *testing.T) {
+	with(t, 10, usual, func(t *testing.T, f *fixture) {
+		f.Inject(sandbox.AnyRoute, sandbox.Always, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+			pause := "70"
+			if r.URL.Path == "/v1/webhooks" {
+				pause = "10" // so the list is the last to give up
+			}
+			sandbox.Status(429, pause)(w, r, next)
+		})
+		started := time.Now()
+		asTerraformWould(t, f.ids, func(id sursa.ID) error {
+			_, err := f.cached(t.Context(), id)
+			assert.ErrorContains(t, err, "would exceed the 5m0s")
+			assert.NotContains(t, err.Error(), "a wait of", "no one pause was too long")
+			return nil
+		})
+		assert.LessOrEqual(t, time.Since(started), transport.WaitBudget)
+	})
+}
+
 func TestANewWebhookIsNotTakenForDeletedWhateverTheClocksShow(t *testing.T) {
 	for skew := -3 * time.Second; skew <= 3*time.Second; skew += 200 * time.Millisecond {
 		for pause := time.Duration(0); pause < 5*time.Second; pause += 700 * time.Millisecond {

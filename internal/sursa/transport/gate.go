@@ -45,6 +45,9 @@ func (g gate) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func (ex *exchange) awaitTurn(ctx context.Context) (slot, error) {
 	w := waiter{place: ex.place, since: ex.startedAt}
+	if since, hasWaited := ctx.Value(waitingSinceKey{}).(time.Time); hasWaited {
+		w.since = since
+	}
 	if !ex.doubt.exists() {
 		w.sendBy, _ = ctx.Value(sendByKey{}).(time.Time)
 	}

@@ -13,11 +13,17 @@ import (
 // WaitBudget is how long a call waits while the rate limit lets nothing through. In a queue that moves, it waits for its turn.
 const WaitBudget = 5 * time.Minute
 
-// WaitError means that Sursa asks for a longer pause than a call may spend.
-type WaitError struct{ Wait time.Duration }
+// WaitError means that a call has given up, since the rate limit would let nothing through for the whole [WaitBudget].
+type WaitError struct {
+	Wait time.Duration // what is left of the pause
+}
 
 func (e *WaitError) Error() string {
-	return fmt.Sprintf("a wait of %s would exceed the %s that one call may spend waiting", e.Wait.Round(time.Second), WaitBudget)
+	cause := "the rate limit lets nothing through, and waiting on"
+	if e.Wait > WaitBudget {
+		cause = "a wait of " + e.Wait.Round(time.Second).String()
+	}
+	return fmt.Sprintf("%s would exceed the %s that one call may spend waiting", cause, WaitBudget)
 }
 
 func isWaitError(err error) bool { return errors.As(err, new(*WaitError)) }
@@ -34,8 +40,9 @@ var lastPlace atomic.Int64
 func NewPlace() Place { return Place(lastPlace.Add(1)) }
 
 type (
-	placeKey  struct{}
-	sendByKey struct{}
+	placeKey        struct{}
+	sendByKey       struct{}
+	waitingSinceKey struct{}
 )
 
 // WithPlace lets several calls share a place, so that a write does not go to the back of the queue behind its read.
@@ -48,6 +55,11 @@ func placeIn(ctx context.Context) Place {
 		return place
 	}
 	return NewPlace()
+}
+
+// WaitingSince counts a call's [WaitBudget] from a local time, for a caller that has already waited for another call.
+func WaitingSince(ctx context.Context, since time.Time) context.Context {
+	return context.WithValue(ctx, waitingSinceKey{}, since)
 }
 
 // SendBy makes a call fail with [ErrTooLate] rather than be sent after a local time.
@@ -70,7 +82,7 @@ type queue struct {
 // waiter is a request that wants to go.
 type waiter struct {
 	place  Place
-	since  time.Time // when its call began
+	since  time.Time // when its budget began
 	sendBy time.Time // zero for any time
 	turn   chan turn
 }
