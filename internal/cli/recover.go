@@ -122,6 +122,9 @@ func (a *App) recoverOne(ctx context.Context, found recovery.Health, work recove
 	for _, step := range plan.Steps {
 		work.Say("Would " + step.String())
 	}
+	if plan.MayHaveLostOlder() {
+		a.printf("Webhook %s: %s", id, recovery.OlderMayBeLost)
+	}
 	return nil
 }
 

@@ -41,6 +41,21 @@ func TestRecoverStopsWhileTheReceiverFailsAndIsHarmlessTwice(t *testing.T) {
 	}
 }
 
+func TestRecoverAndItsDryRunSayThatOlderEventsMayBeLost(t *testing.T) {
+	term := newTerminal(t).withWebhook()
+	term.Receiver.Answer(http.StatusServiceUnavailable)
+	for range 4 {
+		term.PublishCard()
+		term.Advance(9 * acc.Day)
+	}
+	term.Receiver.Answer(0)
+	assert.Contains(t, term.run(0, "recover", "1001", "-dry-run"), "older events may be lost")
+
+	output := term.run(2, "recover", "1001")
+	assert.Contains(t, output, "Webhook 1001: 3 of 3 deliveries arrived.")
+	assert.Contains(t, output, "is not recovered: The outage began before the 30 days")
+}
+
 func TestRecoverDoesNotWaitForARetryThatIsHoursAway(t *testing.T) {
 	term := newTerminal(t).withWebhook()
 	term.Receiver.Answer(http.StatusServiceUnavailable)

@@ -92,6 +92,9 @@ func (r Recovery) currentHealth(ctx context.Context, found Health) (_ Health, er
 	return judge(api, webhook, log, r.Rules), nil
 }
 
+// MayHaveLostOlder tells whether the outage began before the log does, which no step can mend.
+func (p *Plan) MayHaveLostOlder() bool { return p.health.mayHaveLostOlder }
+
 // Run takes the steps. It returns nil only if every event has arrived.
 func (p *Plan) Run(ctx context.Context) error {
 	for i, step := range p.Steps {
@@ -184,7 +187,7 @@ func (p *Plan) conclude() error {
 		left = left.advising(Recover{IsLater: true}, p.health.bypass(p.Rules.IgnoreEvents...))
 	}
 	left = p.health.withRefusals(left)
-	if p.health.mayHaveLostOlder {
+	if p.MayHaveLostOlder() {
 		left = left.finding(OlderMayBeLost)
 	}
 	switch {
@@ -200,8 +203,11 @@ func (p *Plan) conclude() error {
 
 func (p *Plan) incomplete(why Advice) error {
 	why.Webhook = p.health.Webhook
-	if p.tally.Total > 0 {
+	switch {
+	case p.tally.Arrived < p.tally.Total:
 		why.Findings = slices.Concat([]Finding{p.tally}, why.Findings)
+	case p.tally.Total > 0: // which is good news, and not why the recovery is incomplete
+		p.Say(p.tally.clause())
 	}
 	return &BadAnswer{why}
 }
