@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -106,6 +107,26 @@ func TestWaitingForTheListCountsAgainstAReadsBudget(t *testing.T) {
 			return nil
 		})
 		assert.LessOrEqual(t, time.Since(started), transport.WaitBudget)
+	})
+}
+
+func TestAReadOutlastsOneRefusalAfterWaitingForABlockedList(t *testing.T) {
+	with(t, 10, usual, func(t *testing.T, f *fixture) {
+		started := time.Now()
+		var wasRefused atomic.Bool
+		f.Inject(sandbox.AnyRoute, sandbox.Always, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+			isLateRead := r.URL.Path != "/v1/webhooks" && time.Since(started) > time.Minute
+			if r.URL.Path == "/v1/webhooks" || (isLateRead && !wasRefused.Swap(true)) {
+				sandbox.Status(429, "10")(w, r, next)
+				return
+			}
+			next.ServeHTTP(w, r)
+		})
+		asTerraformWould(t, f.ids, func(id sursa.ID) error {
+			_, err := f.cached(t.Context(), id)
+			return err
+		})
+		assert.True(t, wasRefused.Load())
 	})
 }
 

@@ -28,8 +28,10 @@ type pace struct {
 	gap           time.Duration // zero until the first refusal
 	lastSentAt    time.Time
 	pausedUntil   time.Time
-	answeredAt    time.Time // of the latest reply that was no refusal
 	answersInARow int
+
+	isStalled  bool      // a pause has come since the latest answer
+	lastOpenAt time.Time // when requests were last known to get through: at that answer, or until the first such pause
 
 	// A round is the requests between two pauses. Those that are under way together are refused together, and count once.
 	round       int
@@ -54,14 +56,19 @@ func (p *pace) take(now time.Time) slot {
 	return slot{round: p.round, gap: p.gap}
 }
 
-func (p *pace) pauseUntil(until time.Time) {
-	if until.After(p.pausedUntil) {
+func (p *pace) pause(span time.Duration, now time.Time) {
+	if !p.isStalled {
+		p.isStalled = true
+		p.lastOpenAt = now
+	}
+	if until := now.Add(span); until.After(p.pausedUntil) {
 		p.pausedUntil = until
 	}
 }
 
 func (p *pace) noteAnswer(now time.Time) {
-	p.answeredAt = now
+	p.isStalled = false
+	p.lastOpenAt = now
 	p.answersInARow++
 	p.blindRounds = 0
 	shrinkage := gapShrinkage
@@ -82,7 +89,7 @@ func (p *pace) noteRefusal(sent slot, asked time.Duration, now time.Time) {
 		p.round++
 		p.blindRounds++
 	}
-	p.pauseUntil(now.Add(asked))
+	p.pause(asked, now)
 	p.answersInARow = 0
 
 	switch isBlind := p.blindRounds > 1; {

@@ -160,7 +160,7 @@ func (q *queue) giveTurns() time.Duration {
 
 	next := q.pace.nextAt()
 	q.waiting = slices.DeleteFunc(q.waiting, func(w *waiter) bool {
-		isInVain := next.Sub(w.since) > WaitBudget && next.Sub(q.pace.answeredAt) > WaitBudget
+		isInVain := next.Sub(w.since) > WaitBudget && next.Sub(q.pace.lastOpenAt) > WaitBudget
 		if isInVain {
 			w.turn <- turn{err: &WaitError{next.Sub(now)}}
 		}
@@ -185,7 +185,7 @@ func (q *queue) note(sent slot, isRefusal bool, pause time.Duration) {
 	case isRefusal:
 		q.pace.noteRefusal(sent, pause, now)
 	case pause > 0:
-		q.pace.pauseUntil(now.Add(pause))
+		q.pace.pause(pause, now)
 	default:
 		q.pace.noteAnswer(now)
 	}
