@@ -122,9 +122,7 @@ func (a *App) recoverOne(ctx context.Context, found recovery.Health, work recove
 	for _, step := range plan.Steps {
 		work.Say("Would " + step.String())
 	}
-	if plan.MayHaveLostOlder() {
-		a.printf("Webhook %s: %s", id, recovery.OlderMayBeLost)
-	}
+	plan.SayIfOlderMayBeLost()
 	return nil
 }
 

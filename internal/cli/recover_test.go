@@ -56,6 +56,23 @@ func TestRecoverAndItsDryRunSayThatOlderEventsMayBeLost(t *testing.T) {
 	assert.Contains(t, output, "is not recovered: The outage began before the 30 days")
 }
 
+func TestARecoverThatStopsEarlyStillSaysThatOlderEventsMayBeLost(t *testing.T) {
+	term := newTerminal(t).withWebhook()
+	term.Receiver.Answer(http.StatusServiceUnavailable)
+	for range 4 {
+		term.PublishCard()
+		term.Advance(9 * acc.Day)
+	}
+	term.Receiver.Answer(0)
+	term.Inject(sandbox.ResumeWebhook, 1, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		term.Receiver.Answer(http.StatusUnprocessableEntity) // after the test event has passed
+		next.ServeHTTP(w, r)
+	})
+	output := term.run(2, "recover", "1001")
+	assert.Contains(t, output, "is not recovered: 0 of 3 deliveries arrived")
+	assert.Contains(t, output, "older events may be lost")
+}
+
 func TestRecoverDoesNotWaitForARetryThatIsHoursAway(t *testing.T) {
 	term := newTerminal(t).withWebhook()
 	term.Receiver.Answer(http.StatusServiceUnavailable)

@@ -23,7 +23,7 @@ const (
 	IsPaused         Circumstance = "It is paused, so a redelivery would only wait."
 	QueueIsStalled   Circumstance = "Sursa has stopped working on its queue."
 	SecretAgeUnknown Circumstance = "Sursa does not say how old its secret is. Go by the rotated_at of its rotation resource instead."
-	OlderMayBeLost   Circumstance = "The outage began before the 30 days that Sursa keeps, so older events may be lost for good."
+	OlderMayBeLost   Circumstance = "The outage began before the 30 days that Sursa keeps, so older events may be lost for good. Have the receiver read the current content from Sursa's API."
 )
 
 func (c Circumstance) String() string { return string(c) }

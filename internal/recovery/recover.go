@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
@@ -92,11 +93,23 @@ func (r Recovery) currentHealth(ctx context.Context, found Health) (_ Health, er
 	return judge(api, webhook, log, r.Rules), nil
 }
 
-// MayHaveLostOlder tells whether the outage began before the log does, which no step can mend.
-func (p *Plan) MayHaveLostOlder() bool { return p.health.mayHaveLostOlder }
+// SayIfOlderMayBeLost warns of an outage that began before the log does, which no step can mend.
+func (p *Plan) SayIfOlderMayBeLost() {
+	if p.health.mayHaveLostOlder {
+		p.Say(strings.TrimSuffix(OlderMayBeLost.String(), "."))
+	}
+}
 
 // Run takes the steps. It returns nil only if every event has arrived.
 func (p *Plan) Run(ctx context.Context) error {
+	if err := p.takeSteps(ctx); err != nil {
+		p.SayIfOlderMayBeLost() // once an event has arrived, no later run can tell
+		return err
+	}
+	return p.conclude()
+}
+
+func (p *Plan) takeSteps(ctx context.Context) error {
 	for i, step := range p.Steps {
 		if err := p.take(ctx, step); err != nil {
 			p.sayWhatIsLeft(p.Steps[i+1:])
@@ -105,11 +118,9 @@ func (p *Plan) Run(ctx context.Context) error {
 	}
 	// The queue stands still, but redeliveries may have gone round it.
 	if len(p.waiting) > 1 && countRedeliveries(p.Steps) > 0 {
-		if err := p.await(ctx); err != nil {
-			return err
-		}
+		return p.await(ctx)
 	}
-	return p.conclude()
+	return nil
 }
 
 func (p *Plan) take(ctx context.Context, step Step) error {
@@ -187,7 +198,7 @@ func (p *Plan) conclude() error {
 		left = left.advising(Recover{IsLater: true}, p.health.bypass(p.Rules.IgnoreEvents...))
 	}
 	left = p.health.withRefusals(left)
-	if p.MayHaveLostOlder() {
+	if p.health.mayHaveLostOlder {
 		left = left.finding(OlderMayBeLost)
 	}
 	switch {
