@@ -266,6 +266,17 @@ func TestListenSendsLateEventsOfABusyFeed(t *testing.T) {
 	})
 }
 
+func TestListenTakesNoEventBehindItsStartForALateOne(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		w.feed.publish("card.updated", 5*time.Minute)
+		finished := w.feed.publish("card.updated", 0)
+		<-time.After(5 * time.Minute) // so that a sweep reaches the first event, but not the second
+		next := w.feed.publish("card.updated", 0)
+		w.start("listen", "-after", finished.ID, "-to", receiverURL).stopAfter(2 * time.Minute)
+		assert.Equal(t, []string{next.ID}, w.receiver.accepted)
+	})
+}
+
 // fillsUp takes a few writes.
 type fillsUp struct{ left int }
 

@@ -18,17 +18,20 @@ const (
 // sweep finds the events that reach the feed late. If the feed is sorted by time, those land behind
 // the position, where no poll looks. So at a steady interval it reads the recent part of the feed again.
 type sweep struct {
-	feed   *feed
-	lastAt time.Time          // when the last sweep began, on Sursa's clock
-	seen   map[sursa.ID]int64 // the events that the next sweep will meet again, with their created_at
+	feed    *feed
+	lastAt  time.Time          // when the last sweep began, on Sursa's clock
+	seen    map[sursa.ID]int64 // the events that the next sweep will meet again, with their created_at
+	isFirst bool
 }
 
 // startSweeping takes note of the recent events behind the position, which are not late but old.
 func startSweeping(ctx context.Context, source *feed) (*sweep, error) {
-	s := &sweep{feed: source, lastAt: source.client.Earliest(), seen: maps.Clone(source.ahead)}
+	s := &sweep{feed: source, lastAt: source.client.Earliest(), seen: maps.Clone(source.ahead), isFirst: true}
 	var old spool
 	defer old.close()
-	return s, s.run(ctx, &old)
+	err := s.run(ctx, &old)
+	s.isFirst = false
+	return s, err
 }
 
 func (s *sweep) isDue() bool { return s.feed.client.Earliest().Sub(s.lastAt) >= sweepInterval }
@@ -84,6 +87,10 @@ func (s *sweep) run(ctx context.Context, late *spool) error {
 		})
 	}
 	late.entries = behind(late.entries)
+	if !wasMet && s.isFirst {
+		// One that is dated later than the position may still be behind it, and would pass for late once the position has moved on.
+		s.note(unseen)
+	}
 	s.note(behind(unseen))
 	s.note([]entry{{id: position, createdAt: s.feed.afterAt.Unix()}})
 	s.lastAt = began
