@@ -35,7 +35,8 @@ type slot struct {
 	triggerIsNew bool            // no apply has succeeded with it yet
 	wrongSecret  string          // given to adopt in place of the current one
 
-	wasMeddledInApply bool // someone else has rotated during the apply under way
+	wasMeddledInApply bool     // someone else has rotated during the apply under way
+	applyWarnings     []string // of the latest apply
 
 	// What the provider cannot know, as the guide to failures says.
 	adoptedWrongly       map[string]bool // no call can check a secret
@@ -209,7 +210,9 @@ func (m *machine) applyAll(isKilled bool) (failures []error) {
 	m.startPhase(m.apiKey)
 	for _, s := range m.slots {
 		watch := m.watchReceiver(s)
+		m.warnings = nil
 		next, err := m.applySlot(s, isKilled)
+		s.applyWarnings = m.warnings
 		watch()
 		if err != nil {
 			failures = append(failures, slotError{err, s})

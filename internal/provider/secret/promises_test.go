@@ -129,7 +129,7 @@ func (m *machine) settle() {
 }
 
 func (s *slot) adoptedAnOverdueSecret() bool {
-	return s.plan.refreshed.rotation.values.text("status") == "imported" && s.state.rotation.values.text("status") == "due"
+	return slices.Contains(s.applyWarnings, "An adopted secret is overdue")
 }
 
 func (m *machine) followAdvice(failure slotError) {
