@@ -24,6 +24,7 @@ func TestAnyHistoryKeepsTheFourPromises(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		rapid.SyncTest(t, func(t *rapid.T) {
+			<-time.After(27 * 365 * acc.Day) // the fake clock starts in 2000, and a secret's version follows the time only from 2020
 			m := newMachine(t)
 			defer func() { <-time.After(time.Hour) }() // on the fake clock, for reads that are still in flight
 			defer m.sursa.Close()
